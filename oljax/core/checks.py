@@ -20,6 +20,11 @@ def is_traced(value: Any) -> bool:
     return any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(value))
 
 
+def arrays(*settings: Any) -> Any:
+    """NumPy unless something is traced, so that a tuning is worked out in float64 where it can be."""
+    return jax.numpy if is_traced(settings) else np
+
+
 def unswept(name: str, value: Any) -> None:
     if isinstance(value, Sweep | Swept):
         raise TypeError(
@@ -137,11 +142,11 @@ def stacked(name: str, value: Any) -> tuple[Any, int]:
     def is_leaf(node: Any) -> bool:
         return not isinstance(node, dict | tuple) or (isinstance(node, tuple) and all(map(np.isscalar, node)))
 
-    arrays = jax.tree.map(check, value, is_leaf=is_leaf)
-    lengths = {len(leaf) for leaf in jax.tree.leaves(arrays)}
+    checked = jax.tree.map(check, value, is_leaf=is_leaf)
+    lengths = {len(leaf) for leaf in jax.tree.leaves(checked)}
     if len(lengths) != 1:
         raise ValueError(f"the arrays of {name} must have one length, not {sorted(lengths)}")
-    return arrays, lengths.pop()
+    return checked, lengths.pop()
 
 
 def shapes(tree: Any, skip: int = 0) -> Any:

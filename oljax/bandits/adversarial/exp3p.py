@@ -19,7 +19,7 @@ from oljax.core.estimates import importance_weighted
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
-from oljax.experts.learners.base import arrays, log_size
+from oljax.experts.learners.base import log_size
 from oljax.experts.learners.estimating import Estimates
 
 
@@ -66,7 +66,7 @@ class Exp3P(AdversarialLearner):
         return 0.95 * (log_size(spec) / spec.size / spec.horizon) ** 0.5
 
     def tuning(self, spec: Spec) -> _Tuning:
-        xp = arrays(self, spec)
+        xp = checks.arrays(self, spec)
         gamma = xp.minimum(1, 1.05 * (spec.size * log_size(spec) / spec.horizon) ** 0.5)
         beta = spec.span * (xp.log(spec.size / self._delta()) / spec.size / spec.horizon) ** 0.5
         return _Tuning(gamma if self.gamma is None else self.gamma, beta if self.beta is None else self.beta)

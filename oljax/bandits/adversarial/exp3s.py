@@ -15,7 +15,6 @@ from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
 from oljax.core.totals import Total
-from oljax.experts.learners.base import arrays
 from oljax.experts.learners.estimating import Estimates, expected_regret
 
 
@@ -59,7 +58,7 @@ class Exp3S(AdversarialLearner):
         self.switches = None if switches is None else checks.real("switches", switches, 0)
 
     def tuning(self, spec: Spec) -> _Tuning:
-        xp, pieces = arrays(self, spec), 1 + (1 if self.switches is None else self.switches)
+        xp, pieces = checks.arrays(self, spec), 1 + (1 if self.switches is None else self.switches)
         cost = spec.size * (pieces * (math.log(spec.size) + xp.log(1.0 * spec.horizon)) + math.e)
         gamma = xp.minimum(1, (cost / (math.e - 1) / spec.horizon) ** 0.5) if self.gamma is None else self.gamma
         return _Tuning(gamma, 1 / spec.horizon if self.alpha is None else self.alpha)

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple, Self
 from jax import Array
 
 from oljax.bandits.adversarial.base import explore, optional_share
+from oljax.core import checks
 from oljax.core.spec import Spec
-from oljax.experts.learners.base import arrays, log_size
+from oljax.experts.learners.base import log_size
 from oljax.experts.learners.estimating import Estimates, EstimatingLearner
 from oljax.experts.learners.label_efficient import LabelEfficientHedge, sight_of
 
@@ -75,7 +76,7 @@ class Exp3G(EstimatingLearner):
         else:
             scouts = sight.scouts.sum()
             gamma, explored = (scouts * log_size(spec) / spec.horizon) ** (1 / 3), sight.scouts / scouts
-        return _Tuning(arrays(spec).minimum(0.5, gamma) if self.gamma is None else self.gamma, explored)
+        return _Tuning(checks.arrays(spec).minimum(0.5, gamma) if self.gamma is None else self.gamma, explored)
 
     def default_rate(self, spec: Spec) -> Any:
         sight, gamma = sight_of(spec), self.tuning(spec).gamma

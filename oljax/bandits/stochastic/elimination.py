@@ -13,7 +13,6 @@ from oljax.core.bounds import Bound
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
-from oljax.experts.learners.base import arrays
 
 _MOST_PULLS = 2**31 - 128  # the largest int32 that float32 holds
 
@@ -51,7 +50,7 @@ class ExploreThenCommit(IndexRule):
     def trial_pulls(self, spec: Spec) -> Any:
         if self.pulls is not None:
             return self.pulls
-        xp = arrays(self.gap, spec.horizon, spec.span)
+        xp = checks.arrays(self.gap, spec.horizon, spec.span)
         if self.gap is None:
             pulls = (spec.horizon / spec.size) ** (2 / 3)
         else:
@@ -124,7 +123,7 @@ class SuccessiveElimination(IndexRule):
         return 1 / spec.horizon if self.delta is None else self.delta
 
     def _level(self, spec: Spec) -> Any:
-        log = arrays(self.delta, spec.horizon).log
+        log = checks.arrays(self.delta, spec.horizon).log
         return log(2.0 * spec.size * spec.horizon) - log(self._risk(spec))
 
     def own(self, spec: Spec, key: Array) -> _Race:

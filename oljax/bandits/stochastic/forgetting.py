@@ -14,7 +14,6 @@ from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
 from oljax.core.totals import Total
-from oljax.experts.learners.base import arrays
 
 
 class _Pull(NamedTuple):
@@ -108,7 +107,7 @@ class DiscountedUCB(IndexRule):
         self.gamma = None if gamma is None else checks.real("gamma", gamma, 0, 1)
         if not checks.is_traced(gamma) and gamma == 0:
             raise ValueError("gamma must be above 0, or nothing would be remembered")
-        self.log_gamma = None if gamma is None else arrays(gamma).log(self.gamma)
+        self.log_gamma = None if gamma is None else checks.arrays(gamma).log(self.gamma)
         self.xi = checks.real("xi", xi, 0)
         self.changes = _changes(changes, "gamma", gamma)
 

@@ -17,7 +17,6 @@ from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
 from oljax.core.totals import Total
-from oljax.experts.learners.base import arrays
 from oljax.experts.learners.estimating import oblivious
 from oljax.experts.learners.weights import exponential_weights
 
@@ -61,7 +60,7 @@ class Exp4AT(Classifier):
     def rate(self, spec: Spec) -> Any:
         if self.eta is not None:
             return self.eta
-        return arrays(spec).minimum(0.5, (math.log(max(self.H.size, 2)) / 2 / spec.horizon) ** 0.5)
+        return checks.arrays(spec).minimum(0.5, (math.log(max(self.H.size, 2)) / 2 / spec.horizon) ** 0.5)
 
     def init(self, spec: Spec, key: Array) -> _Errors:
         return _Errors(Total.zeros(self.H.size), jnp.asarray(self.rate(spec), float), jnp.int32(tasting_action(spec)))

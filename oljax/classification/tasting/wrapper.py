@@ -18,7 +18,6 @@ from oljax.core.outcomes import Play
 from oljax.core.protocol import Learner
 from oljax.core.spec import Spec
 from oljax.core.states import like
-from oljax.experts.learners.base import arrays
 from oljax.experts.learners.wrapper import Wrapper
 
 
@@ -80,7 +79,7 @@ class Tasting(Wrapper):
         if not blind_actions(spec):
             return 0.0
         mistakes = self._size(spec) if self.mistakes is None else self.mistakes
-        return arrays(self, spec).minimum(1, (mistakes / spec.horizon) ** 0.5)
+        return checks.arrays(self, spec).minimum(1, (mistakes / spec.horizon) ** 0.5)
 
     def init(self, spec: Spec, key: Array) -> TastingState:
         inner = self.learner.init(self.inner_spec(spec), key)

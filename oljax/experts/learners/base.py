@@ -5,7 +5,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
-import jax.numpy as jnp
 import numpy as np
 
 from oljax.core import checks
@@ -53,12 +52,8 @@ class TunedLearner(PriorLearner):
 
 
 def _normalised_logs(prior: Any) -> Any:
-    return arrays(prior).log(prior) - arrays(prior).log(prior.sum())
-
-
-def arrays(*settings: Any) -> Any:
-    """NumPy unless something is traced, so that a tuning is worked out in float64 where it can be."""
-    return jnp if checks.is_traced(settings) else np
+    log = checks.arrays(prior).log
+    return log(prior) - log(prior.sum())
 
 
 def positive_vector(name: str, value: Any) -> Any:

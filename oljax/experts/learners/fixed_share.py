@@ -14,7 +14,7 @@ from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
 from oljax.core.totals import Total
-from oljax.experts.learners.base import TunedLearner, arrays, log_size, regret_bound
+from oljax.experts.learners.base import TunedLearner, log_size, regret_bound
 from oljax.experts.learners.weights import exponential_weights
 
 
@@ -58,11 +58,11 @@ class FixedShare(TunedLearner):
         """The value of alpha in this game."""
         if self.alpha is not None:
             return self.alpha
-        xp = arrays(self, spec)
+        xp = checks.arrays(self, spec)
         return xp.minimum((1 if self.switches is None else self.switches) / xp.maximum(spec.horizon - 1, 1), 0.5)
 
     def default_rate(self, spec: Spec) -> Any:
-        xp, alpha = arrays(self, spec), self.share(spec)
+        xp, alpha = checks.arrays(self, spec), self.share(spec)
         entropy = -sum(part * xp.log(xp.maximum(part, 1e-30)) for part in (alpha, 1 - alpha))
         return (8 * (log_size(spec) + (spec.horizon - 1) * (alpha * log_size(spec) + entropy)) / spec.horizon) ** 0.5
 

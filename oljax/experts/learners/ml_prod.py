@@ -71,7 +71,7 @@ class MLProd(SecondOrder):
     def rate(self, spec: Spec) -> Any:
         if self.eta is not None:
             return self.eta
-        return base.arrays(spec).minimum(0.5, (base.log_size(spec) / spec.horizon) ** 0.5) / spec.span
+        return checks.arrays(spec).minimum(0.5, (base.log_size(spec) / spec.horizon) ** 0.5) / spec.span
 
     def init(self, spec: Spec, key: Array) -> Any:
         logs = Total.zeros(spec.size)
