@@ -44,18 +44,10 @@ class RecordedLosses(Environment):
     ) -> None:
         self.switches = check_switches(switches)
         self.low, self.high = checks.interval("loss_range", loss_range)
-        table = checks.array("losses", losses, ("round", "expert"), ("game", "round", "expert"))
-        wanted = "each must be a number in loss_range" + (
-            "" if checks.is_traced(loss_range) else f"={tuple(loss_range)}"
-        )
-        checks.cells("losses", table, (table >= self.low) & (table <= self.high), ("game", "row", "column"), wanted)
-        is_binary = (
-            table.dtype.kind != "f" and not checks.is_traced((table, loss_range)) and tuple(loss_range) == (0, 1)
-        )
-        self.losses = table.astype(bool) if is_binary else table if table.dtype.kind == "f" else table.astype(float)
-        self.names = checks.names(
-            getattr(losses, "columns", None) if names is None else names, table.shape[-1], "experts"
-        )
+        table, self.names = read_table("losses", losses, "loss_range", (self.low, self.high), names, "expert")
+        whole = table.dtype.kind != "f"
+        binary = whole and not checks.is_traced((table, loss_range)) and (self.low, self.high) == (0, 1)
+        self.losses = table.astype(bool if binary else float) if whole else table
 
     @property
     def rounds(self) -> int:
@@ -77,3 +69,13 @@ class RecordedLosses(Environment):
 
     def respond(self, state: Array | None, t: Array, context: None, forecast: None, noise: Array) -> Losses:
         return Losses(jnp.asarray(self.losses)[t if state is None else (state, t)])
+
+
+def read_table(
+    name: str, value: Any, range_name: str, ends: tuple[Any, Any], names: Iterable[Any] | None, axis: str
+) -> tuple[Any, tuple[str, ...] | None]:
+    """A table, or a stack of them, whose entries lie between the ends; and the names of its columns."""
+    table, (low, high) = checks.array(name, value, ("round", axis), ("game", "round", axis)), ends
+    wanted = f"each must be a number in {range_name}" + ("" if checks.is_traced(ends) else f"=({low:g}, {high:g})")
+    checks.cells(name, table, (table >= low) & (table <= high), ("game", "row", "column"), wanted)
+    return table, checks.names(getattr(value, "columns", None) if names is None else names, table.shape[-1], f"{axis}s")

@@ -65,11 +65,7 @@ class EstimatingLearner(Learner):
         return importance_weighted(observation.seen, observation.seen_losses - state.low, observation.chance)
 
     def prepare(self, spec: Spec) -> Self:
-        if spec.size and not spec.bounded:
-            raise ValueError(
-                f"{type(self).__name__} needs losses in a known range, but this game's are unbounded; use an "
-                "environment with bounded losses, or a learner made for unbounded ones"
-            )
+        check_bounded(self, spec, "an environment with bounded losses, or a learner made for unbounded ones")
         return self
 
     def init(self, spec: Spec, key: Array) -> Estimates:
@@ -99,6 +95,12 @@ class EstimatingLearner(Learner):
     def failures(self, state: Estimates) -> Mapping[str, Array]:
         """None of its own: a NaN in the totals spoils the distribution, which the game checks."""
         return {}
+
+
+def check_bounded(learner: Learner, spec: Spec, instead: str, kind: str = "losses") -> None:
+    if spec.size and not spec.bounded:
+        name = type(learner).__name__
+        raise ValueError(f"{name} needs {kind} in a known range, but this game's are unbounded; use {instead}")
 
 
 def _awake(context: Any) -> Array:
