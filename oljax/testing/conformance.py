@@ -1,6 +1,5 @@
-"""Play a few rounds in every way that the engine can, and compare."""
+"""Whether a learner or an environment keeps the protocol."""
 
-from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -11,17 +10,14 @@ from jax import Array
 from oljax.classification import Classifier, Disjunction, Realizable
 from oljax.convex import Domain, LinearLosses, Signs, Simplex
 from oljax.convex.domains import flat
-from oljax.core import streams
 from oljax.core.failures import GameError
 from oljax.core.feedback import Feedback, Observation
-from oljax.core.game import Game, State
 from oljax.core.outcomes import Outcome, Play, Turn
 from oljax.core.pairing import pair
-from oljax.core.parts import split, to_device
 from oljax.core.protocol import Environment, Learner
 from oljax.core.spec import Spec
-from oljax.engine.batching import games_last
 from oljax.experts import BernoulliLosses
+from oljax.testing.agreement import agreed_turns, require_same
 
 _GAMES = 3
 
@@ -37,14 +33,14 @@ def check_learner(
     """Raise `AssertionError` unless the learner keeps the protocol.
 
     Its state must keep its shapes and dtypes, its plays must be valid, and each round must come out the same when
-    repeated, compiled or batched. By default it meets `Realizable(learner.H)` if it is a `Classifier`; else linear
+    stepped by hand as when compiled in a batch. By default it meets `Realizable(learner.H)` if it is a `Classifier`; else linear
     losses on the simplex if it needs gradients, 0/1 feature vectors if it needs labels, and otherwise three experts
     with Bernoulli losses.
 
     >>> ol.testing.check_learner(ol.experts.Hedge(eta=0.5))
     """
     environment = usual_environment(learner) if environment is None else environment
-    _check(learner, learner, environment, feedback, rounds, seed, lambda turn, spec: None)
+    _check(learner, learner, environment, feedback, rounds, seed)
 
 
 def check_environment(
@@ -58,7 +54,7 @@ def check_environment(
 
     >>> ol.testing.check_environment(ol.bandits.BernoulliRewards([0.2, 0.7]))
     """
-    _check(environment, _Erratic() if learner is None else learner, environment, None, rounds, seed, _check_outcome)
+    _check(environment, _Erratic() if learner is None else learner, environment, None, rounds, seed)
 
 
 def usual_environment(learner: Learner) -> Environment:
@@ -88,57 +84,20 @@ class _Erratic(Learner):
 
 
 def _check(
-    subject: Any,
-    learner: Learner,
-    environment: Environment,
-    feedback: Feedback | None,
-    rounds: int,
-    seed: int,
-    inspect: Callable[[Turn, Spec], None],
+    subject: Any, learner: Learner, environment: Environment, feedback: Feedback | None, rounds: int, seed: int
 ) -> None:
     name, recorded = type(subject).__name__, getattr(environment, "rounds", None)
     pairing = pair(learner, environment, feedback, min(rounds, recorded or rounds))
     offered = list(pairing.offered())
-    structure, numbers = split(pairing.game(offered if subject is environment else offered[:1]))
+    game = pairing.game(offered if subject is environment else offered[:1])
     indices = np.arange(_GAMES, dtype=np.int32) % (environment.games or _GAMES)
     try:
         pairing.bounds()
-        _compare_rounds(structure.fill, list(map(to_device, numbers)), streams.seed_words(seed), indices, inspect)
+        for turn in agreed_turns(game, seed, indices):
+            if subject is environment:
+                _check_outcome(turn, game.spec)
     except (AssertionError, AttributeError, TypeError, GameError) as error:
         raise AssertionError(f"{name} breaks the protocol: {error}") from error
-
-
-def _compare_rounds(
-    build: Callable[[Any], Game], numbers: list[Array], seed: Any, indices: np.ndarray, inspect: Callable[..., None]
-) -> None:
-    def start(numbers: Any, index: Array) -> State:
-        return build(numbers).init(streams.Stream(jnp.asarray(seed), index))
-
-    def step(numbers: Any, index: Array, state: State, t: Array) -> tuple[State, Turn]:
-        game = build(numbers)
-        return game.step(state, t, game.draw(streams.Stream(jnp.asarray(seed), index), t))
-
-    def visible(*args: Any) -> tuple[State, Play, dict[str, Array]]:
-        state, turn = step(*args)
-        return state, turn.play, build(args[0]).read(state)
-
-    compiled, batched = jax.jit(visible), jax.jit(games_last(visible, [False, True, True, False]))
-    game, first = build(numbers), jnp.asarray(indices[0])
-    states = jax.jit(games_last(start, [False, True]))(numbers, indices)
-    _same("init, repeated", start(numbers, first), start(numbers, first))
-    _same("init, compiled and batched", start(numbers, first), _lane(states, 0))
-    # Each way starts every round from the same state, so that rounding cannot build up.
-    for t in map(jnp.int32, range(int(game.spec.horizon))):
-        together, where = batched(numbers, indices, states, t), f"round {t + 1}"
-        together[0].status.raise_if_failed(type(game.learner).__name__, indices.tolist())
-        singles = [compiled(numbers, jnp.asarray(index), _lane(states, lane), t) for lane, index in enumerate(indices)]
-        (state, turn), again = (step(numbers, first, _lane(states, 0), t) for _ in range(2))
-        _same(f"{where}, repeated", (state, turn.play), (again[0], again[1].play))
-        _same(f"{where}, eager and compiled", (state, turn.play), singles[0][:2])
-        for lane, single in enumerate(singles):
-            _same(f"{where}, alone and in a batch", single, _lane(together, lane))
-        inspect(turn, game.spec)
-        states = together[0]
 
 
 def _check_outcome(turn: Turn, spec: Spec) -> None:
@@ -149,22 +108,7 @@ def _check_outcome(turn: Turn, spec: Spec) -> None:
                 raise AssertionError(f"a gradient has norm {norm:g}, above the spec's gradient_bound of {limit:g}")
         return
     actions = jnp.arange(spec.actions)
-    _same("loss(a) and losses()[a]", jax.vmap(turn.outcome.loss)(actions), turn.outcome.losses())
+    require_same("loss(a) and losses()[a]", jax.vmap(turn.outcome.loss)(actions), turn.outcome.losses())
     if type(turn.outcome).means is not Outcome.means:
         means = turn.outcome.means()
-        _same("gap(a) and means()", jax.vmap(turn.outcome.gap)(actions), means - means.min())
-
-
-def _lane(tree: Any, lane: int) -> Any:
-    return jax.tree.map(lambda leaf: leaf[..., lane], tree)
-
-
-def _same(what: str, one: Any, other: Any) -> None:
-    def plain(leaf: Any) -> np.ndarray:
-        return np.asarray(jax.random.key_data(leaf) if jnp.issubdtype(leaf.dtype, jax.dtypes.prng_key) else leaf)
-
-    for (path, mine), theirs in zip(jax.tree.leaves_with_path(one), jax.tree.leaves(other), strict=True):
-        mine, theirs = plain(mine), plain(theirs)
-        close = np.allclose(mine, theirs, 1e-4, 1e-5) if mine.dtype.kind == "f" else np.array_equal(mine, theirs)
-        if not close:
-            raise AssertionError(f"results differ for {what}, at {jax.tree_util.keystr(path)}: {mine} and {theirs}")
+        require_same("gap(a) and means()", jax.vmap(turn.outcome.gap)(actions), means - means.min())
