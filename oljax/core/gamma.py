@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from oljax.core import checks
+from oljax.core import checks, elementary
 from oljax.core.samplers import normal, uniform
 
 # Each entry owns 64 of its key's places: two for each attempt, and the last for the shrinking of small shapes.
@@ -100,7 +100,7 @@ def _broadcast(place: Any, **shapes: Any) -> tuple[list[Array], Array]:
 def _factors(key: Array, shape: Array, place: Array) -> tuple[Array, Array]:
     """Below 1, Gamma(a) is Gamma(a + 1) U^(1 / a). That factor can underflow, so it is kept as a logarithm."""
     small = shape < 1
-    log_factor = jnp.where(small, jnp.log(uniform(key, place * _WORDS + _WORDS - 1)) / shape, 0)
+    log_factor = jnp.where(small, elementary.log(uniform(key, place * _WORDS + _WORDS - 1)) / shape, 0)
     return gamma_from_one(key, jnp.where(small, shape + 1, shape), place), jnp.where(shape > 0, log_factor, jnp.nan)
 
 
@@ -108,8 +108,9 @@ def _attempt(key: Array, shape: Array, place: Array, attempt: Any) -> Array:
     """A proposal d (1 + y)^3 with y normal, or -1 if it is rejected."""
     first = place * _WORDS + 2 * jnp.asarray(attempt).astype(place.dtype)
     d = shape - 1 / 3
-    y = normal(key, first) * lax.rsqrt(9 * d)
-    log_uniform = jnp.log(uniform(key, first + 1))
+    # Two short kernels run faster than one long chain of dependent steps.
+    y = lax.optimization_barrier(normal(key, first) * lax.rsqrt(9 * d))
+    log_uniform = elementary.log(uniform(key, first + 1))
     rejected = (y <= -1) | (log_uniform > 3 * d * _log_remainder(y))
     # Shape 1 is common and would be rejected most often, but it is the exponential law.
     return jnp.where(shape == 1, -log_uniform, jnp.where(rejected, -1, d * (1 + y) ** 3))
@@ -121,4 +122,4 @@ def _log_remainder(y: Array) -> Array:
     series = jnp.zeros_like(y)
     for power in range(3 + terms, 3, -1):
         series = 1 / power - y * series
-    return jnp.where(abs(y) < 1 / 8, -(y**4) * series, jnp.log(1 + y) - y * (1 - y * (1 / 2 - y / 3)))
+    return jnp.where(abs(y) < 1 / 8, -(y**4) * series, elementary.log(1 + y) - y * (1 - y * (1 / 2 - y / 3)))

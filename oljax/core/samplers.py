@@ -1,6 +1,6 @@
 """Draws that cost a few integer operations each.
 
-The engine's keys are outputs of Philox, so their two words are themselves strong random bits. `bits` spreads them over
+The two words of each of the engine's keys are themselves random bits. `bits` spreads them over
 any number of places with a mixing hash, which lets an environment draw one arm without drawing the others.
 """
 
@@ -11,6 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
+from oljax.core import elementary
 from oljax.core.checks import is_traced
 
 _LARGEST = np.uint32(2**32 - 1)
@@ -25,9 +26,14 @@ def bits(key: Array, place: Any) -> Array:
     True
     """
     words = jax.random.key_data(key)
-    word = words[-1] + jnp.asarray(place).astype(jnp.uint32) * _STRIDE
+    return mix(words[0], words[-1], place)
+
+
+def mix(first: Array, second: Array, place: Any) -> Array:
+    """A hash of `place`, keyed by two random words."""
+    word = second + jnp.asarray(place).astype(jnp.uint32) * _STRIDE
     word = (word ^ (word >> 16)) * _FIRST
-    word = ((word ^ (word >> 15)) + words[0]) * _SECOND
+    word = ((word ^ (word >> 15)) + first) * _SECOND
     return word ^ (word >> 15)
 
 
@@ -55,7 +61,7 @@ def uniform(key: Array, place: Any = 0) -> Array:
 
 def normal(key: Array, place: Any = 0) -> Array:
     """A standard normal draw for each integer in `place`, to the resolution of `uniform`."""
-    return 2**0.5 * lax.erf_inv(2 * uniform(key, place) - 1)
+    return elementary.normal_quantile(uniform(key, place))
 
 
 def thresholds(probabilities: Any) -> Any:

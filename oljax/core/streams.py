@@ -1,13 +1,15 @@
 """Where randomness comes from: a key for each seed, game, role and round, and nothing else."""
 
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
+
+from oljax.core.samplers import mix
 
 # The default generator lowers to a loop on CPU, which is several times slower and blocks fusion.
 GENERATOR = "philox4x32"
@@ -50,15 +52,23 @@ class Words(eqx.Module):
         return jax.random.wrap_key_data(jnp.stack([self.first, self.second]), impl=GENERATOR)
 
 
-class Stream(NamedTuple):
-    """All the randomness of one game."""
+class Stream(eqx.Module):
+    """All the randomness of one game: 128 bits of Philox for each role, which key a hash of the round.
 
-    seed: Array
+    Make it outside the loop over rounds. A call of Philox in each round would cost as much as the rest of UCB1.
+    """
+
     game: Array
+    _roles: tuple[tuple[Array, ...], ...]
+
+    def __init__(self, seed: Array, game: Array) -> None:
+        index, zero = jnp.asarray(game).astype(jnp.uint32), np.uint32(0)
+        self.game = game
+        self._roles = tuple(philox(seed, index, zero, np.uint32(role), zero) for role in Role)
 
     def words(self, role: Role, t: Any = 0) -> Words:
-        counter = (jnp.asarray(word).astype(jnp.uint32) for word in (self.game, t, np.uint32(role), np.uint32(0)))
-        return Words(*philox(self.seed, *counter)[:2])
+        a, b, c, d = self._roles[role]
+        return Words(mix(a, b, t), mix(c, d, t))
 
     def key(self, role: Role, t: Any = 0) -> Array:
         return self.words(role, t).key()
@@ -68,7 +78,7 @@ class Stream(NamedTuple):
 def philox(key: Array, x0: Array, x1: Array, x2: Array, x3: Array) -> tuple[Array, Array, Array, Array]:
     """Philox 4x32-10 (Salmon, Moraes, Dror and Shaw 2011).
 
-    Through `jax.random.fold_in` it would take three calls, for game, role and round, and give interleaved words.
+    Through `jax.random.fold_in` it would take two calls, for game and role, and give interleaved words.
     """
     first, second = np.uint32(0xD2511F53), np.uint32(0xCD9E8D57)
     k0, k1 = key

@@ -88,14 +88,13 @@ def _advance(
     block, (first, stop) = tiling.block, stretch
     step = _over_games(tiling, lambda state, t, x: game.step(state, t, x)[0], [True, False, True])
     read = _over_games(tiling, functools.partial(game.read, final=False), [True])
-
-    def draw(index: Array, times: Array) -> Any:
-        return game.draw_block(streams.Stream(tile.seed, index), times)
+    draw = _over_games(tiling, game.draw_block, [True, False])
+    stream = _over_games(tiling, functools.partial(streams.Stream, tile.seed), [True])(tile.indices)
 
     def play_block(carry: tuple[Array, Array, State, Any]) -> tuple[Array, Array, State, Any]:
         origin = carry[0] - carry[0] % block
         block_end = origin + jnp.minimum(block, stop - origin)
-        noise = _over_games(tiling, draw, [True, False])(tile.indices, origin + jnp.arange(block, dtype=jnp.int32))
+        noise = draw(stream, origin + jnp.arange(block, dtype=jnp.int32))
         if not tiling.games_last:
             noise = jax.tree.map(lambda leaf: jnp.swapaxes(leaf, 0, 1), noise)
 

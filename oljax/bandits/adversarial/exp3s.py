@@ -10,7 +10,7 @@ from jax import Array
 from oljax.bandits.adversarial.base import AdversarialLearner, explore, on_pulled_arm, optional_share
 from oljax.core import checks
 from oljax.core.bounds import Bound
-from oljax.core.elementary import short_log1p
+from oljax.core.elementary import log1p
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
@@ -77,7 +77,7 @@ class Exp3S(AdversarialLearner):
         gaps = state.totals.gaps()
         gift = math.e * state.tuning.alpha * jnp.exp(-state.eta * gaps).mean()
         log_ratio = jnp.log(gift) + state.eta * (gaps + losses)
-        relief = jnp.maximum(log_ratio, 0) + short_log1p(jnp.exp(-abs(log_ratio)))
+        relief = jnp.maximum(log_ratio, 0) + log1p(jnp.exp(-abs(log_ratio)))
         return state.totals.add_rounded(losses - relief / state.eta)
 
     def bound(self, spec: Spec) -> list[Bound]:

@@ -9,7 +9,7 @@ from jax import Array
 
 from oljax.core import checks
 from oljax.core.bounds import Bound
-from oljax.core.elementary import short_log1p
+from oljax.core.elementary import log1p
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
@@ -83,7 +83,7 @@ class FixedShare(TunedLearner):
         given = state.odds * (weights.mean() if self.log_prior is None else (jnp.exp(self.log_prior) * weights).sum())
         # The new penalty is -ln(weights + given), worked out from the larger of the two so that neither is lost.
         larger = jnp.maximum(jnp.maximum(weights, given), jnp.finfo(weights.dtype).tiny)
-        relief = short_log1p(jnp.minimum(weights, given) / larger)
+        relief = log1p(jnp.minimum(weights, given) / larger)
         floor = -jnp.log(jnp.where(given > 0, given, 1))
         kept, lifted = stepped.add(-least - relief), Total(floor - relief, jnp.zeros_like(relief))
         return state._replace(penalties=jax.tree.map(lambda a, b: jnp.where(given > weights, a, b), lifted, kept))

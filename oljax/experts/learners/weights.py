@@ -5,6 +5,7 @@ from typing import Any
 import jax.numpy as jnp
 from jax import Array
 
+from oljax.core import elementary
 from oljax.core.spec import Spec
 
 
@@ -24,12 +25,12 @@ def relative_weights(logs: Array, log_prior: Any = None) -> Array:
     """prior * exp(logs), scaled so that the largest is 1."""
     logs = logs if log_prior is None else logs + log_prior
     # The compiler may round the largest differently in its two uses, by a lot if it is huge.
-    return jnp.exp(jnp.clip(logs - logs.max(), max=0))
+    return elementary.exp(jnp.clip(logs - logs.max(), max=0))
 
 
 def exponential_weights(gaps: Array, eta: Any, log_prior: Any = None) -> Array:
     """The distribution proportional to prior * exp(-eta * gaps). The smallest gap must be 0, against overflow."""
-    return normalise(jnp.exp(-eta * gaps) if log_prior is None else relative_weights(-eta * gaps, log_prior))
+    return normalise(elementary.exp(-eta * gaps) if log_prior is None else relative_weights(-eta * gaps, log_prior))
 
 
 def round_regrets(probabilities: Any, losses: Any) -> Array:
