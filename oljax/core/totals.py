@@ -4,7 +4,9 @@ from typing import Any
 
 import equinox as eqx
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
+
+from oljax.core.checks import is_traced
 
 
 class Total(eqx.Module):
@@ -28,12 +30,13 @@ class Total(eqx.Module):
     def add(self, term: Any) -> "Total":
         term = jnp.asarray(term).astype(self.high.dtype)
         if self.low is None:
-            return Total(self.high + term, None)
-        rounded = self.high + term
+            return Total(self.high + _plain(term), None)
+        term = _plain(term)
+        rounded = _plain(self.high + term)
         taken = rounded - self.high
-        error = (self.high - (rounded - taken)) + (term - taken) + self.low  # Knuth's TwoSum
-        high = rounded + error
-        return Total(high, error - (high - rounded))
+        error = _plain((self.high - (rounded - taken)) + (term - taken) + self.low)  # Knuth's TwoSum
+        high = _plain(rounded + error)
+        return Total(high, _plain(error - (high - rounded)))
 
     def add_rounded(self, term: Any) -> "Total":
         """A cheaper `add` to a sum of floats, by Kahan's method, which may lose the term's own last bit.
@@ -42,9 +45,9 @@ class Total(eqx.Module):
         """
         if self.low is None:
             return self.add(term)
-        term = jnp.asarray(term).astype(self.high.dtype) + self.low
-        high = self.high + term
-        return Total(high, term - (high - self.high))
+        term = _plain(jnp.asarray(term).astype(self.high.dtype) + self.low)
+        high = _plain(self.high + term)
+        return Total(high, _plain(term - (high - self.high)))
 
     def value(self) -> Array:
         """The sum, rounded once: integers for a count, else floats."""
@@ -69,3 +72,12 @@ class Total(eqx.Module):
         # Each part has at most 24 significant bits, and a count that float32 holds is not split.
         low = jnp.where(self.high < 2**24, 0, self.high & 0xFF)
         return (self.high - low).astype(float), low.astype(float)
+
+
+def _plain(x: Array) -> Array:
+    """x times a 1 that the compiler cannot see.
+
+    On a CPU, XLA 0.10 compiles a kernel of nothing but additions into code that is five times slower. The product also
+    keeps a term's own multiplication from fusing with the sum in one kernel and not in another.
+    """
+    return x * lax.optimization_barrier(jnp.ones((), x.dtype)) if is_traced(x) else x
