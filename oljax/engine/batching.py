@@ -11,10 +11,11 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 from jax.extend.core import Literal
 
-from oljax.engine.batching_rules import RULES, Value, bind, spread
+from oljax.engine.batching_rules import RULES, Value, bind, in_stages, spread
 
 
 def games_last(function: Callable[..., Any], batched: Sequence[bool]) -> Callable[..., Any]:
@@ -64,8 +65,16 @@ def _evaluate(closed: Any, arguments: Sequence[Value], width: int) -> list[Value
     def read(var: Any) -> Value:
         return Value(var.val, False) if isinstance(var, Literal) else known[var]
 
+    def identity(var: Any) -> Any:
+        return (var.aval, np.asarray(var.val).tobytes()) if isinstance(var, Literal) else id(known[var].array)
+
+    # A repeated equation is evaluated once. XLA would see to that, but it never merges two barriers.
+    done: dict[Any, list[Value]] = {}
     for eqn in closed.jaxpr.eqns:
-        known.update(zip(eqn.outvars, _apply(eqn, [read(var) for var in eqn.invars], width), strict=True))
+        call = id(eqn) if eqn.effects else (eqn.primitive, *eqn.params.items(), *map(identity, eqn.invars))
+        if call not in done:
+            done[call] = _apply(eqn, [read(var) for var in eqn.invars], width)
+        known.update(zip(eqn.outvars, done[call], strict=True))
     return [read(var) for var in closed.jaxpr.outvars]
 
 
@@ -149,7 +158,10 @@ def _while(params: Any, inputs: list[Value], width: int) -> list[Value]:
         active = going(arrays)
         return [lax.select(jnp.broadcast_to(active, old.shape), x, old) for x, old in zip(new, arrays, strict=True)]
 
-    return _tagged(lax.while_loop(lambda arrays: going(arrays).any(), body, _arrays(carry, flags, width)), flags)
+    def any_going(arrays: list[Any]) -> Any:
+        return in_stages(lambda rows: rows.max(0), going(arrays).astype(np.int32).reshape(-1, 1))[0] > 0
+
+    return _tagged(lax.while_loop(any_going, body, _arrays(carry, flags, width)), flags)
 
 
 def _cond(params: Any, inputs: list[Value], width: int) -> list[Value]:

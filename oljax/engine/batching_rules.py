@@ -84,10 +84,10 @@ def _reduce(eqn: Any, inputs: list[Value], width: int) -> list[Any] | None:
 def _reduce_vector(eqn: Any, inputs: list[Value], width: int) -> list[Any]:
     if eqn.invars[0].aval.ndim != 1 or eqn.params["axes"] != (0,):
         return _untouched(eqn, inputs, width)
-    return [_in_stages(lambda rows: bind(eqn, rows)[0], inputs[0].array)]
+    return [in_stages(lambda rows: bind(eqn, rows)[0], inputs[0].array)]
 
 
-def _in_stages(reduce: Callable[[Any], Any], rows: Any) -> Any:
+def in_stages(reduce: Callable[[Any], Any], rows: Any) -> Any:
     """Reduce the first axis a few rows at a time: XLA vectorises over games only around a loop that it unrolls."""
     while len(rows) > _UNROLLED:
         stage = next((size for size in _STAGES if len(rows) % size == 0), None)
@@ -104,7 +104,7 @@ def _vector_product(eqn: Any, inputs: list[Value], width: int) -> list[Any] | No
     if eqn.outvars[0].aval.shape or eqn.invars[0].aval.ndim != 1 or dtype not in (np.float32, np.float64):
         return None
     left, right = (spread(value, width).astype(dtype) for value in inputs)
-    return [_in_stages(lambda rows: rows.sum(0), left * right)]
+    return [in_stages(lambda rows: rows.sum(0), left * right)]
 
 
 def _is_short_vector(var: Any) -> bool:

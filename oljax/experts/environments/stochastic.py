@@ -75,7 +75,8 @@ class Draws(Outcome):
     rewards: bool = eqx.field(static=True)
 
     def losses(self) -> Array:
-        return self._draw(self.row.parameters, jnp.arange(len(self.row.losses)))
+        # Without the barrier, each reader would draw them all again.
+        return lax.optimization_barrier(self._draw(self.row.parameters, jnp.arange(len(self.row.losses))))
 
     def loss(self, action: Any) -> Array:
         return self._draw(jnp.asarray(self.row.parameters)[action], action)
