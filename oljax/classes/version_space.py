@@ -28,9 +28,9 @@ class VersionSpace(eqx.Module):
         """The members that say +1 and the members that say -1, stacked."""
         return jnp.stack([self.members & positives, self.members & ~positives])
 
-    def restrict(self, positives: Array, label: Any) -> "VersionSpace":
-        """Keep the members that agree with a label, given the set of hypotheses that say +1."""
-        positive, votes = label > 0, self.count(positives)
+    def restrict(self, positives: Array, label: Any, votes: Array | None = None) -> "VersionSpace":
+        """Keep the members that agree with a label, given the hypotheses that say +1 and, if known, their `count`."""
+        positive, votes = label > 0, self.count(positives) if votes is None else votes
         flip = jnp.where(positive, np.uint32(0), np.uint32(2**32 - 1))
         return VersionSpace(self.members & (positives ^ flip), jnp.where(positive, votes, self.size - votes))
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 from oljax.classes.base import Hypotheses, check_class
+from oljax.classes.table import HypothesisClass
 from oljax.classes.version_space import VersionSpace
 from oljax.classification.tasting.errors import mistake_metrics
 from oljax.core.bounds import Bound
@@ -53,7 +54,10 @@ class VersionSpaceLearner(Classifier):
         return VersionSpace.full(self.H.size)
 
     def update(self, state: VersionSpace, t: Array, context: Any, play: Play, observation: Observation) -> VersionSpace:
-        return state.restrict(self.H.predict(context), observation.label)
+        # A long column is cheaper to look up again than to copy, and the barrier keeps XLA from sharing the lookup.
+        long = isinstance(self.H, HypothesisClass) and self.H.size > 256
+        again = lax.optimization_barrier(context) if long else context
+        return state.restrict(self.H.predict(again), observation.label, state.count(self.H.predict(context)))
 
     def diagnostics(self, state: VersionSpace, t: Array, context: Any) -> dict[str, Array]:
         return {"version_space_size": state.size, "votes_for_positive": state.count(self.H.predict(context))}
