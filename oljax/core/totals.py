@@ -45,7 +45,7 @@ class Total(eqx.Module):
         """
         if self.low is None:
             return self.add(term)
-        term = _plain(jnp.asarray(term).astype(self.high.dtype) + self.low)
+        term = lax.optimization_barrier(_plain(jnp.asarray(term).astype(self.high.dtype) + self.low))
         high = _plain(self.high + term)
         return Total(high, _plain(term - (high - self.high)))
 
