@@ -159,7 +159,7 @@ def _while(params: Any, inputs: list[Value], width: int) -> list[Value]:
         return [lax.select(jnp.broadcast_to(active, old.shape), x, old) for x, old in zip(new, arrays, strict=True)]
 
     def any_going(arrays: list[Any]) -> Any:
-        return in_stages(lambda rows: rows.max(0), going(arrays).astype(np.int32).reshape(-1, 1))[0] > 0
+        return in_stages(lax.max, lambda rows: rows.max(0), going(arrays).astype(np.int32).reshape(-1, 1))[0] > 0
 
     return _tagged(lax.while_loop(any_going, body, _arrays(carry, flags, width)), flags)
 

@@ -13,6 +13,13 @@ SHORT_AXIS = 32
 
 _UNROLLED = 14
 _STAGES = (8, 10, 9, 7, 6, 11, 12, 5, 13, 4, 3)
+_JOINS = {
+    "reduce_sum": lax.add,
+    "reduce_max": lax.max,
+    "reduce_min": lax.min,
+    "reduce_and": lax.bitwise_and,
+    "reduce_or": lax.bitwise_or,
+}
 
 
 class Value(NamedTuple):
@@ -84,18 +91,23 @@ def _reduce(eqn: Any, inputs: list[Value], width: int) -> list[Any] | None:
 def _reduce_vector(eqn: Any, inputs: list[Value], width: int) -> list[Any]:
     if eqn.invars[0].aval.ndim != 1 or eqn.params["axes"] != (0,):
         return _untouched(eqn, inputs, width)
-    return [in_stages(lambda rows: bind(eqn, rows)[0], inputs[0].array)]
+    return [in_stages(_JOINS[eqn.primitive.name], lambda rows: bind(eqn, rows)[0], inputs[0].array)]
 
 
-def in_stages(reduce: Callable[[Any], Any], rows: Any) -> Any:
+def in_stages(join: Callable[[Any, Any], Any], reduce: Callable[[Any], Any], rows: Any) -> Any:
     """Reduce the first axis a few rows at a time: XLA vectorises over games only around a loop that it unrolls."""
-    while len(rows) > _UNROLLED:
-        stage = next((size for size in _STAGES if len(rows) % size == 0), None)
-        if stage is None:
-            break
-        # Without the barrier XLA would join the stages again.
-        rows = lax.optimization_barrier(reduce(rows.reshape(stage, -1, rows.shape[-1])))
-    return reduce(rows)
+    if len(rows) <= _UNROLLED:
+        return reduce(rows)
+    stage = next((size for size in _STAGES if len(rows) % size == 0), None)
+    if stage is None:
+        whole = len(rows) - len(rows) % _STAGES[0]
+        return join(in_stages(join, reduce, rows[:whole]), reduce(rows[whole:]))
+    # Without the barrier XLA would join the stages again.
+    return in_stages(join, reduce, lax.optimization_barrier(reduce(rows.reshape(stage, -1, rows.shape[-1]))))
+
+
+def _sum(rows: Any) -> Any:
+    return in_stages(lax.add, lambda part: part.sum(0, dtype=rows.dtype), rows)
 
 
 def _vector_product(eqn: Any, inputs: list[Value], width: int) -> list[Any] | None:
@@ -104,7 +116,7 @@ def _vector_product(eqn: Any, inputs: list[Value], width: int) -> list[Any] | No
     if eqn.outvars[0].aval.shape or eqn.invars[0].aval.ndim != 1 or dtype not in (np.float32, np.float64):
         return None
     left, right = (spread(value, width).astype(dtype) for value in inputs)
-    return [in_stages(lambda rows: rows.sum(0), left * right)]
+    return [_sum(left * right)]
 
 
 def _is_short_vector(var: Any) -> bool:
@@ -130,7 +142,7 @@ def _pick(eqn: Any, inputs: list[Value], width: int) -> list[Any] | None:
 
 
 def _chosen_sum(vector: Any, chosen: Any) -> Any:
-    return jnp.where(chosen, vector, 0).sum(0, dtype=vector.dtype, keepdims=True)
+    return _sum(jnp.where(chosen, vector, 0))[None]
 
 
 @jax.custom_jvp
@@ -171,7 +183,7 @@ _UNTOUCHED = """abs neg sign not exp exp2 expm1 log log1p sqrt rsqrt square inte
 RULES: dict[str, Rule] = {
     **dict.fromkeys(_ELEMENTWISE.split(), _elementwise),
     **dict.fromkeys(_UNTOUCHED.split(), _untouched),
-    **dict.fromkeys(["reduce_sum", "reduce_max", "reduce_min", "reduce_and", "reduce_or"], _reduce_vector),
+    **dict.fromkeys(_JOINS, _reduce_vector),
     "broadcast_in_dim": _broadcast,
     "bitcast_convert_type": _bitcast,
     "reshape": _reshape,
