@@ -153,7 +153,7 @@ def aggregate(
     gradient_trick: Annotated[
         bool | None, Option(help="Compete with the best mix (the default), or only with the best forecaster.")
     ] = None,
-    scale: Annotated[float | None, Option(help="The size of loss to tune for; by default from the table.")] = None,
+    scale: Annotated[float | None, Option(help="The size of loss to tune for; by default the largest so far.")] = None,
     seed: Annotated[int, Option(help="For a learner that draws.")] = 0,
     date_format: Annotated[str | None, Option(help="Such as %d/%m/%Y, if dates can be read in two ways.")] = None,
     output: Annotated[Path | None, Option(help="Write each row's forecast, regret and weights as CSV.")] = None,
