@@ -5,7 +5,6 @@ from oljax.convex.environments.generators import LinearModel, LogisticModel, Mar
 from oljax.convex.environments.losses import LinearLosses, Objective, Portfolio, QuadraticLosses
 from oljax.convex.environments.sources import Generated, Recorded
 from oljax.convex.environments.supervised import Logistic, Regression
-from oljax.convex.game import ConvexFacts, ConvexSpec, LossFunction
 from oljax.convex.learners.adagrad import AdaGrad
 from oljax.convex.learners.base import ConvexLearner
 from oljax.convex.learners.coin_betting import CoinBetting
@@ -19,9 +18,7 @@ __all__ = [
     "Ball",
     "Box",
     "CoinBetting",
-    "ConvexFacts",
     "ConvexLearner",
-    "ConvexSpec",
     "Domain",
     "ExponentiatedGradient",
     "Generated",
@@ -30,7 +27,6 @@ __all__ = [
     "LinearModel",
     "Logistic",
     "LogisticModel",
-    "LossFunction",
     "Market",
     "Objective",
     "OnlineNewton",

@@ -1,7 +1,4 @@
-"""The convex sets that points lie in.
-
-A point is any pytree of arrays, shaped like the domain's `start`. Geometry works on its entries as one flat vector.
-"""
+"""The convex sets that points lie in. A point is shaped like its domain's `start`."""
 
 import math
 from abc import abstractmethod
@@ -14,32 +11,11 @@ from jax import Array
 from jax.flatten_util import ravel_pytree
 
 from oljax.convex import quadratic
+from oljax.convex.points import as_point, flat
 from oljax.core import checks
 from oljax.core.parts import Part
 
 _LARGEST_BY_COMPARING = 32
-
-
-def flat(point: Any) -> Any:
-    """A point's entries as one vector, which stays on the host if they are there."""
-    leaves = jax.tree.leaves(point)
-    module: Any = jnp if any(isinstance(leaf, jax.Array) for leaf in leaves) else np
-    return module.concatenate([module.ravel(leaf) for leaf in leaves])
-
-
-def as_point(name: str, value: Any) -> Any:
-    """A pytree of finite floats, in which a list of numbers is one array."""
-
-    def is_array(node: Any) -> bool:
-        return isinstance(node, list | tuple) and all(np.isscalar(each) or is_array(each) for each in node)
-
-    def check(leaf: Any) -> Any:
-        values = checks.array(name, leaf, *(("entry",) * rank for rank in (1, 0, *range(2, 7)))).astype(float)
-        if not checks.is_traced(values) and not np.isfinite(values).all():
-            raise ValueError(f"{name} must hold only finite numbers")
-        return values
-
-    return jax.tree.map(check, value, is_leaf=is_array)
 
 
 class Domain(Part):
@@ -110,17 +86,10 @@ class Space(Domain):
     """Every point: no constraint. `Space(start=parameters)` takes any pytree."""
 
     bounded = False
+    diameter = reach = math.inf
 
     def __init__(self, dim: int | None = None, *, start: Any = None) -> None:
         self.start = self._begin(dim, start)
-
-    @property
-    def diameter(self) -> float:
-        return math.inf
-
-    @property
-    def reach(self) -> float:
-        return math.inf
 
     def holds(self, x: np.ndarray) -> bool:
         return True
@@ -209,16 +178,11 @@ class Box(Domain):
 class Simplex(Domain):
     """The probability vectors. By default learners start at the uniform one."""
 
+    diameter = math.sqrt(2)
+    reach = 1.0
+
     def __init__(self, dim: int | None = None, *, start: Any = None) -> None:
         self.start = self._begin(dim, start, 0.0 if dim is None else 1 / checks.count("dim", dim))
-
-    @property
-    def diameter(self) -> float:
-        return math.sqrt(2)
-
-    @property
-    def reach(self) -> float:
-        return 1.0
 
     def holds(self, x: np.ndarray) -> Any:
         return x.min() >= 0 and abs(x.sum() - 1) <= 1e-6

@@ -33,6 +33,12 @@ def test_linear_and_quadratic_closed_forms():
     assert best_loss(convex.QuadraticLosses(X + 2)) == pytest.approx(((X + 2 - centre) ** 2).sum() / 2, rel=1e-5)
 
 
+def test_squared_gradients_are_taken_at_the_points_played():
+    played = transcript(LEARNER, convex.QuadraticLosses(X), metrics="squared_gradients")
+    wanted = ((played.action - X) ** 2).sum(axis=1).cumsum()
+    np.testing.assert_allclose(played.scores["squared_gradients"], wanted, rtol=1e-5)
+
+
 def test_regression_regret_in_every_round_and_at_the_end():
     data = convex.Regression(X, Y, convex.Box(3))
     played = ol.play(LEARNER, data, key=KEY, metrics=["regret", "running_regret"], record=True)

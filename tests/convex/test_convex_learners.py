@@ -8,6 +8,7 @@ import pytest
 
 import oljax as ol
 from oljax import convex
+from oljax.convex.game import LossFunction
 from tests.reference import convex as reference
 from tests.transcripts import transcript
 
@@ -51,8 +52,17 @@ RULES = [
     (
         convex.ExponentiatedGradient(),
         "simplex",
-        lambda *game: reference.exponentiated_gradient(*game[:3], (2 * np.log(DIM) / T) ** 0.5 / G),
+        lambda *game: reference.exponentiated_gradient(*game[:3], lambda t: (2 * np.log(DIM) / T) ** 0.5 / G),
     ),
+    (
+        convex.ExponentiatedGradient(anytime=True),
+        "simplex",
+        lambda *game: reference.exponentiated_gradient(*game[:3], lambda t: (np.log(DIM) / t) ** 0.5 / G),
+    ),
+    *[
+        (convex.CoinBetting(20), name, lambda *game: reference.constrained_coin_betting(*game, G, 20))
+        for name in DOMAINS
+    ],
     (convex.AdaGrad(), "ball", reference.adagrad_norm),
     (convex.AdaGrad(), "box", reference.adagrad_per_coordinate),
     (
@@ -69,11 +79,24 @@ RULES = [
 ]
 
 
+def points_and_rows(learner, environment, rounds, row_at):
+    """A game without the engine, which compiles faster. Its rows are `row_at(t, point)`."""
+
+    def step(state, t):
+        point = learner.act(state, t, None, None)
+        outcome = LossFunction(environment.function, row_at(t, point))
+        shown = {name: outcome.observe(name, ol.Play(point)) for name in learner.needs}
+        return learner.update(state, t, None, ol.Play(point), ol.Observation(**shown)), (point, outcome.row)
+
+    return jax.lax.scan(step, learner.init(environment.spec(rounds), None), jnp.arange(rounds))[1]
+
+
 @pytest.mark.parametrize(("learner", "name", "rule"), RULES)
 def test_rule_equals_its_reference(learner, name, rule):
     domain, twin = DOMAINS[name]
     with jax.enable_x64(True):
-        points = transcript(learner, convex.QuadraticLosses(TARGETS, domain, gradient_bound=G)).action
+        losses = convex.QuadraticLosses(TARGETS, domain, gradient_bound=G)
+        points, _ = jax.jit(lambda rows: points_and_rows(learner, losses, T, lambda t, _: rows[t]))(TARGETS)
     np.testing.assert_allclose(points, rule(lambda t, x: x - TARGETS[t], T, domain.start, twin), atol=1e-9)
 
 
@@ -100,9 +123,8 @@ def test_simplex_projection_survives_large_entries(dim):
     np.testing.assert_allclose(found, reference.Simplex().project(y), atol=1e-6)
 
 
-def three_sequences(key, t, point, kind):
+def three_sequences(signs, t, point, kind):
     """Random, switching or adaptive, chosen by a number so that all three share compiled code."""
-    signs = jax.random.rademacher(key, (DIM,), float) / DIM**0.5
     switching = jnp.where((t + 20) // 50 % 2 == 0, 1.0, -1.0) * jnp.array([0.8, -0.6, 0.0])
     adaptive = point - point.mean() + 1e-3 * signs
     return jnp.select([kind == 0, kind == 1], [signs, switching], adaptive / jnp.linalg.norm(adaptive))
@@ -125,21 +147,21 @@ def three_sequences(key, t, point, kind):
     ],
 )
 def test_bound_holds_in_every_round_of_every_game(learner, losses, name):
-    def environment(kind):
-        rows = convex.Generated(jax.tree_util.Partial(three_sequences, kind=kind), adaptive=True)
-        return losses(rows, DOMAINS[name][0], gradient_bound=1 if losses is convex.LinearLosses else 2)
+    def play(kind, signs):
+        return points_and_rows(learner, environment, 1024, lambda t, point: three_sequences(signs[t], t, point, kind))
 
-    def play(game):
-        settings = {"rounds": 1024, "key": jax.random.key(0), "metrics": bound.metrics, "record": True}
-        return ol.play(learner, environment(game % 3), game=game, **settings)
-
-    (bound,) = learner.bound(environment(0).spec(1024))
-    played = jax.jit(jax.vmap(play))(np.arange(30))
-    regret, *used = (np.asarray(played.transcript.scores[metric]) for metric in bound.metrics)
-    shares = regret / bound.limit(np.arange(1.0, 1025), *used)
+    linear, (domain, twin), t = losses is convex.LinearLosses, DOMAINS[name], np.arange(1.0, 1025)
+    environment = losses(TARGETS, domain, gradient_bound=1 if linear else 2)
+    signs = np.random.default_rng(0).choice([-1, 1], (30, 1024, DIM)) / DIM**0.5
+    points, rows = np.array(jax.jit(jax.vmap(play))(np.arange(30) % 3, signs), float)
+    sums = rows.cumsum(axis=1)
+    if linear:
+        regret = (points * rows).sum(axis=2).cumsum(axis=1) - twin.least(sums)
+    else:  # The rows lie in the ball, so the best point is their mean.
+        regret = ((points**2 - 2 * points * rows).sum(axis=2).cumsum(axis=1) + (sums**2).sum(axis=2) / t) / 2
+    (bound,) = learner.bound(environment.spec(1024))
     assert bound.applies
-    assert played.status.ok.all()
-    assert 0.05 < shares.max() <= 1
+    assert 0.05 < (regret / bound.limit(t, *[(rows**2).sum(axis=2).cumsum(axis=1)] * len(bound.uses))).max() <= 1
 
 
 def test_default_bounds_are_the_theorems():

@@ -19,6 +19,10 @@ class Ball:
         self.radius = radius
         self.diameter = 2 * radius
 
+    def least(self, slopes):
+        """The minimum of <slope, x>, along the last axis."""
+        return -self.radius * np.linalg.norm(slopes, axis=-1)
+
     def project(self, y, metric=None):
         """From outside, x = (metric + m I)^-1 metric y for the multiplier m that puts x on the sphere."""
         if np.linalg.norm(y) <= self.radius:
@@ -43,6 +47,9 @@ class Box:
         self.sides = self.high - self.low
         self.diameter = np.linalg.norm(self.sides)
 
+    def least(self, slopes):
+        return np.minimum(slopes * self.low, slopes * self.high).sum(axis=-1)
+
     def project(self, y, metric=None):
         """With a metric this is bounded least squares, solved by an active-set method."""
         if metric is None:
@@ -55,6 +62,9 @@ class Simplex:
     """The probability vectors."""
 
     diameter = math.sqrt(2)
+
+    def least(self, slopes):
+        return slopes.min(axis=-1)
 
     def project(self, y, metric=None):
         """With a metric, try every support and keep the one that best meets the optimality conditions."""
@@ -105,12 +115,12 @@ def gradient_descent(gradient, rounds, start, domain, step):
     return points
 
 
-def exponentiated_gradient(gradient, rounds, start, eta):
-    """In proportion to start * exp(-eta * earlier gradients)."""
+def exponentiated_gradient(gradient, rounds, start, step):
+    """In round t, in proportion to start * exp(-step(t) * earlier gradients)."""
     points = np.zeros((rounds, len(start)))
     total = np.zeros(len(start))
     for t in range(rounds):
-        points[t] = special.softmax(np.log(np.asarray(start, dtype=np.float64)) - eta * total)
+        points[t] = special.softmax(np.log(np.asarray(start, dtype=np.float64)) - step(t + 1) * total)
         total += _gradient_at(gradient, t, points[t])
     return points
 
@@ -180,5 +190,23 @@ def coin_betting(gradient, rounds, dimensions, wealth=1.0):
         points[t] = -wealth * total / (t + 1)
         g = _gradient_at(gradient, t, points[t])
         wealth -= g @ points[t]
+        total += g
+    return points
+
+
+def constrained_coin_betting(gradient, rounds, start, domain, limit, wealth=1.0):
+    """Cutkosky (2020): play x, the projection of w = start + bet, and give the bettor g / limit.
+
+    When <g, w - x> < 0, so that descending would move w further out, it is given g less its part along w - x.
+    """
+    points = np.zeros((rounds, len(start)))
+    total = np.zeros(len(start))
+    for t in range(rounds):
+        bet = -wealth * total / (t + 1)
+        points[t] = domain.project(start + bet)
+        g, outward = _gradient_at(gradient, t, points[t]) / limit, start + bet - points[t]
+        if np.linalg.norm(outward) > 1e-13 and g @ outward < 0:
+            g = g - (g @ outward) / (outward @ outward) * outward
+        wealth -= g @ bet
         total += g
     return points

@@ -10,11 +10,12 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from oljax.convex.domains import Ball, Domain, flat
+from oljax.convex.domains import Ball, Domain
 from oljax.convex.environments import scores
 from oljax.convex.environments.hindsight import best_point
 from oljax.convex.environments.sources import Extent, Source
 from oljax.convex.game import ConvexFacts, ConvexSpec, LossFunction
+from oljax.convex.points import flat
 from oljax.core import checks
 from oljax.core.metrics import ExpectedLoss, Loss, Metric
 from oljax.core.outcomes import Play

@@ -10,7 +10,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from oljax.convex.domains import Domain, flat
+from oljax.convex.domains import Domain
+from oljax.convex.points import flat
 
 _MOST_STEPS, _MOST_HALVINGS = 200, 50
 _AIM, _ENOUGH = 1e-13, 1e-8  # the decrease that a step still promises, relative to the sum of the losses' sizes

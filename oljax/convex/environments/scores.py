@@ -6,7 +6,8 @@ import equinox as eqx
 import jax.numpy as jnp
 from jax import Array, lax
 
-from oljax.convex.domains import Domain, flat
+from oljax.convex.domains import Domain
+from oljax.convex.points import flat
 from oljax.convex.quadratic import times
 from oljax.core.metrics import Metric
 from oljax.core.outcomes import Turn

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, Self
 import jax.numpy as jnp
 from jax import Array
 
-from oljax.convex.domains import Domain, flat
+from oljax.convex.domains import Domain
 from oljax.convex.game import ConvexFacts
+from oljax.convex.points import flat
 from oljax.core import checks
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play

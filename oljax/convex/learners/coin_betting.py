@@ -6,8 +6,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from oljax.convex.domains import flat
 from oljax.convex.learners.base import ConvexLearner, ConvexState, convex_facts, positive, stated_bound
+from oljax.convex.points import flat
 from oljax.core import checks
 from oljax.core.bounds import Bound
 from oljax.core.spec import Spec

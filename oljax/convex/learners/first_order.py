@@ -8,8 +8,9 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from oljax.convex.domains import Simplex, flat
+from oljax.convex.domains import Simplex
 from oljax.convex.learners.base import ConvexLearner, ConvexState, convex_facts, positive, stated_bound
+from oljax.convex.points import flat
 from oljax.core import checks
 from oljax.core.bounds import Bound
 from oljax.core.spec import Spec
@@ -160,4 +161,4 @@ class ExponentiatedGradient(FTRL):
 
 def _entropy_range(spec: Spec) -> Any:
     least = flat(spec.domain.start).min()
-    return abs(jnp.log(least) if checks.is_traced(least) else np.log(least))
+    return abs(checks.arrays(least).log(least))

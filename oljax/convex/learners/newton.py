@@ -7,6 +7,7 @@ import numpy as np
 from jax import Array
 
 from oljax.convex.learners.base import ConvexLearner, ConvexState, convex_facts, positive, stated_bound
+from oljax.core import checks
 from oljax.core.bounds import Bound
 from oljax.core.spec import Spec
 from oljax.core.totals import Total
@@ -46,8 +47,7 @@ class OnlineNewton(ConvexLearner):
         if gamma is None:
             gamma = 1 / (8 * self.gradient_bound(spec, "gamma") * self.diameter(spec, "gamma= and epsilon"))
         if self.exp_concavity is not None:
-            half = self.exp_concavity / 2
-            gamma = gamma * (gamma <= half) + half * (gamma > half)  # a minimum of host or traced numbers
+            gamma = checks.arrays(self, gamma).minimum(gamma, self.exp_concavity / 2)
         return gamma, 1 / (gamma * self.diameter(spec, "epsilon")) ** 2 if self.epsilon is None else self.epsilon
 
     def begin(self, spec: Spec) -> tuple[Total, Array]:

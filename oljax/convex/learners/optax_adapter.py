@@ -12,8 +12,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from oljax.convex.domains import flat
 from oljax.convex.learners.base import ConvexLearner, ConvexState
+from oljax.convex.points import flat
 from oljax.core import checks
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
