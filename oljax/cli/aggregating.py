@@ -37,8 +37,6 @@ def combine(
     if scoring["gradient_trick"] is None:
         scoring = {**scoring, "gradient_trick": not isinstance(learner, experts.AggregatingAlgorithm)}
     known = int(outcomes.count())
-    if scoring["scale"] is None and isinstance(learner, experts.MLPoly):
-        scoring = {**scoring, "scale": _first_scale(forecasts.iloc[:known], outcomes.iloc[:known], scoring)}
     past = experts.Forecasts(forecasts.iloc[:known], outcomes.iloc[:known], **scoring)
     combined = experts.aggregate(learner, past, seed=seed, precision="float64")
     ahead = combined.predict(forecasts.iloc[known:]).values if known < len(outcomes) else np.empty(0)
@@ -82,13 +80,6 @@ def _learner(text: str) -> Learner:
         if not isinstance(learner := builder.build(value, "--learner", kind="learner"), Learner):
             raise ValueError("give one learner; a sweep needs a study file and `oljax run`")
     return learner
-
-
-def _first_scale(forecasts: pd.DataFrame, outcomes: pd.Series, scoring: dict[str, Any]) -> float:
-    """That of the first row that teaches anything. The whole table's would let later outcomes sway earlier weights."""
-    end = int((forecasts.nunique(axis=1) > 1).argmax()) + 1
-    start = experts.Forecasts(forecasts.iloc[:end], outcomes.iloc[:end], **scoring)
-    return start.high - start.low
 
 
 def _loss(scoring: dict[str, Any]) -> dict[str, Any]:

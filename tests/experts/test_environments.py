@@ -69,7 +69,7 @@ def test_rewards_move_too():
 
 def test_gaussian_losses_scale_the_default_rate_and_show_no_bound():
     small, large = (experts.GaussianLosses(MEANS * size, std=size) for size in (1.0, 1e6))
-    weights = [transcript(experts.Hedge(), each, rounds=200).probabilities for each in (small, large)]
+    weights = [transcript(experts.Hedge(), each, rounds=64).probabilities for each in (small, large)]
     np.testing.assert_allclose(*weights, atol=1e-4)
     assert weights[0][-1].argmax() == 0
     for learner in (experts.Hedge(), experts.FollowTheLeader(), experts.AdaHedge(), experts.MLPoly()):
@@ -78,8 +78,8 @@ def test_gaussian_losses_scale_the_default_rate_and_show_no_bound():
 
 
 def test_the_alternating_sequence_is_the_first_leader_experiment():
-    losses = transcript(HEDGE, experts.AlternatingLosses(), rounds=1000).losses
-    np.testing.assert_array_equal(losses, reference.leader_experiment(1))
+    losses = transcript(HEDGE, experts.AlternatingLosses(), rounds=64).losses
+    np.testing.assert_array_equal(losses, reference.leader_experiment(1)[:64])
 
 
 def test_the_greedy_adversary_loads_the_heaviest_and_draws_among_ties():

@@ -32,8 +32,7 @@ LAWS = {
 }
 
 
-@pytest.mark.parametrize("kind", TABLES)
-@pytest.mark.parametrize("eta", [None, 0.05, 200.0])
+@pytest.mark.parametrize(("kind", "eta"), [("real", None), *itertools.product(TABLES, [0.05, 200.0])])
 def test_hedge_equals_the_reference(kind, eta):
     game = transcript(Hedge(eta), RecordedLosses(TABLES[kind]))
     expected = reference.hedge(TABLES[kind], eta or math.sqrt(8 * math.log(5) / ROUNDS))

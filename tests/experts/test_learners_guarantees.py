@@ -7,7 +7,9 @@ import pytest
 
 import oljax as ol
 from oljax import experts as ex
+from oljax.core.pairing import pair
 from oljax.core.parts import describe
+from oljax.core.transcripts import transcript_bytes
 from tests.experts.stepping import distributions
 from tests.reference.experts import regret
 from tests.transcripts import transcript
@@ -40,45 +42,45 @@ BOUNDED = [rule for rule in RULES if not isinstance(rule, ex.NormalHedge | ex.BO
 ]
 
 
-class Gauntlet(ol.Environment):
+SPEC = ol.Spec(EXPERTS, ROUNDS, LOW, HIGH)
+KINDS = 6
+
+
+def gauntlet(game, t, shares, uniform):
     """By the game's index: coins, a best expert that switches, and adversaries that load the heaviest experts."""
-
-    adaptive = True
-
-    def spec(self, rounds):
-        return ol.Spec(EXPERTS, rounds, LOW, HIGH)
-
-    def init(self, spec, key, game):
-        return game
-
-    def respond(self, game, t, context, forecast, noise):
-        experts = jnp.arange(EXPERTS)
-        uniform = ol.random.bits(noise, experts).astype(float) * 2.0**-32
-        kinds = [
-            uniform < 0.5,
-            uniform < 0.9 - 0.8 * (experts == EXPERTS - 1),
-            jnp.where(experts == t // (10 + game) % EXPERTS, 0, uniform),
-            experts == ol.random.argmax(noise, forecast),
-            forecast > forecast.min(),
-            forecast * EXPERTS > uniform + 0.5,
-        ]
-        return ol.Losses(LOW + (HIGH - LOW) * jnp.stack(kinds).astype(float)[game % len(kinds)])
+    experts = jnp.arange(EXPERTS)
+    kinds = [
+        uniform < 0.5,
+        uniform < 0.9 - 0.8 * (experts == EXPERTS - 1),
+        jnp.where(experts == t // (10 + game) % EXPERTS, 0, uniform),
+        experts == jnp.where(shares == shares.max(), uniform, -1).argmax(),
+        shares > shares.min(),
+        shares * EXPERTS > uniform + 0.5,
+    ]
+    return LOW + (HIGH - LOW) * jnp.stack(kinds).astype(float)[game % KINDS]
 
 
 @pytest.mark.parametrize("learner", BOUNDED, ids=describe)
 def test_stated_bounds_hold_in_every_game_and_round(learner):
-    def play(game):
-        settings = {"rounds": ROUNDS, "metrics": ["regret", "best_loss"], "record": True}
-        return ol.play(learner, Gauntlet(), key=jax.random.key(0), game=game, **settings)
+    def one_game(game, uniforms, keys):
+        def step(state, inputs):
+            t, uniform, keys = inputs
+            play, second = (ol.Play.of(learner.act(state, t, None, jax.random.wrap_key_data(key))) for key in keys)
+            losses = gauntlet(game, t, second.shares(EXPERTS), uniform)
+            return learner.update(state, t, None, play, ol.Observation(losses=losses)), (play.shares(EXPERTS), losses)
 
-    played = jax.vmap(play)(np.arange(96))
-    assert played.status.ok.all()
-    scores = jax.tree.map(lambda score: np.asarray(score, float), played.transcript.scores)
-    bounds = [bound for bound in learner.bound(Gauntlet().spec(ROUNDS)) if bound.applies]
+        return jax.lax.scan(step, learner.init(SPEC, jax.random.key(0)), (jnp.arange(ROUNDS), uniforms, keys))[1]
+
+    rng = np.random.default_rng(0)
+    noise = rng.random((96, ROUNDS, EXPERTS)), rng.integers(2**32, size=(96, ROUNDS, 2, 2), dtype=np.uint32)
+    shares, losses = np.array(jax.jit(jax.vmap(one_game))(np.arange(96), *noise), float)
+    best = losses.cumsum(axis=1).min(axis=2)
+    regrets = (shares * losses).sum(axis=2).cumsum(axis=1) - best
+    bounds = [bound for bound in learner.bound(SPEC) if bound.applies]
     assert bounds
     for bound in bounds:
-        limit = bound.limit(np.arange(1, ROUNDS + 1), *(scores[name] for name in bound.uses))
-        found = scores["regret"] if bound.kind == "every game" else scores["regret"].reshape(-1, 6, ROUNDS).mean(axis=0)
+        limit = bound.limit(np.arange(1, ROUNDS + 1), *[best] * len(bound.uses))
+        found = regrets if bound.kind == "every game" else regrets.reshape(-1, KINDS, ROUNDS).mean(axis=0)
         assert (found <= limit).all()
         assert (found / limit).max() > 0.05
 
@@ -121,6 +123,14 @@ def test_a_huge_rate_leaves_exactly_the_share():
 
 
 @pytest.mark.parametrize("learner", RULES, ids=describe)
+def test_every_learner_fits_voting(learner):
+    H = ol.classes.thresholds(3)
+    voter, labels = ol.classification.Voting(H, learner), ol.classification.NoisyLabels(H, flip=0.1)
+    game = pair(voter, labels, None, ROUNDS).game(["regret"])
+    assert transcript_bytes(game) > 0  # traces a round, which checks its shapes and dtypes
+
+
+@pytest.mark.parametrize("learner", [ex.Doubling(ex.Hedge()), ex.PerturbedLeader(), ex.MLPoly()], ids=describe)
 def test_classifies_through_voting(learner):
     H = ol.classes.thresholds(3)
     game = transcript(ol.classification.Voting(H, learner), ol.classification.NoisyLabels(H, flip=0.1), rounds=640)

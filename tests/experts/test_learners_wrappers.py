@@ -81,6 +81,11 @@ def test_doublings_bound_sums_the_epochs():
     assert not ex.Doubling(ex.FollowTheLeader()).bound(ol.Spec(5, 1000))
 
 
+def test_doubling_fails_with_the_chance_that_any_epoch_does():
+    bounds = ex.Doubling(ol.bandits.Exp3P(delta=0.01)).bound(ol.Spec(5, 1000))
+    assert [bound.delta for bound in bounds if bound.kind == "with probability"] == pytest.approx([10 * 0.01])
+
+
 def test_a_wrapped_learners_settings_can_be_swept():
     learner = ex.Doubling(ex.FixedShare(ol.sweep([0.5, 2.0]), ol.sweep([0.0, 0.1])))
     found = ol.simulate(learner, ex.RecordedLosses(LOSSES), games=1).final("regret").sel(eta=2.0, alpha=0.1)

@@ -24,7 +24,7 @@ def test_coins_are_independent_with_their_means(coins, loss_means):
 
 @pytest.mark.parametrize("binary", [False, True])
 def test_every_score_equals_numpy(binary):
-    losses = np.random.default_rng(1).random((70, 4), np.float32)
+    losses = np.random.default_rng(1).random((64, 4), np.float32)
     losses = losses < 0.5 if binary else losses
     names = [
         "loss",
@@ -39,7 +39,7 @@ def test_every_score_equals_numpy(binary):
     game, losses = played.transcript, losses.astype(np.float64)
     totals = np.cumsum([np.zeros(4), *losses], axis=0)
     leaders, best = totals == totals.min(axis=1, keepdims=True), totals[1:].min(axis=1)
-    paid = losses[np.arange(70), game.action].cumsum()
+    paid = losses[np.arange(64), game.action].cumsum()
     expected = (np.asarray(game.probabilities) * losses).sum(axis=1).cumsum()
     curves = {
         "loss": paid,

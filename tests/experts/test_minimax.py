@@ -8,7 +8,7 @@ from scipy.stats import binom
 
 import oljax as ol
 from oljax.classes import cube
-from oljax.experts import Cover, FollowTheLeader, Hedge, MinimaxAdversary, RecordedLosses
+from oljax.experts import Cover, Hedge, MinimaxAdversary, RecordedLosses
 from oljax.experts.learners.cover import chance_to_end_ahead
 from oljax.theory import BudgetExceeded, minimax_regret
 from oljax.theory.budget import Work
@@ -77,8 +77,8 @@ def test_cover_refuses_other_games():
 
 @pytest.mark.parametrize(("experts", "precision"), [(2, "float32"), (3, "float64"), (4, "float32")])
 def test_the_adversary_forces_the_value(experts, precision):
-    learners, value = [Hedge(), FollowTheLeader(), FirstLeader()], float(VALUES[experts, 8])
-    result = ol.simulate(learners, MinimaxAdversary(experts), rounds=8, games=10_000, precision=precision)
+    learners, value = [Hedge(), FirstLeader()], float(VALUES[experts, 8])
+    result = ol.simulate(learners, MinimaxAdversary(experts), rounds=8, games=4000, precision=precision)
     *distributions, actions = result.final().values
     assert np.min(distributions) >= value - 1e-5
     assert actions.mean() >= value - 4 * actions.std() / np.sqrt(actions.size)

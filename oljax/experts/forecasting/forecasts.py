@@ -18,7 +18,8 @@ from oljax.experts.forecasting.aggregating_algorithm import AggregatingAlgorithm
 from oljax.experts.forecasting.best_mix import ConvexRegret, best_mix
 from oljax.experts.forecasting.outcome import Scored
 from oljax.experts.forecasting.scoring import Scoring
-from oljax.experts.forecasting.tables import Advice, Labels, Rows, linearised_reach, read_rows
+from oljax.experts.forecasting.tables import Advice, Labels, Rows, read_rows
+from oljax.experts.learners.retuning import Retuning
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
 class Forecasts(Environment):
     """Experts forecast, the learner predicts their weighted mean, and then the outcome is shown.
 
-    Any experts learner plays here. One that gives only an action predicts that expert's forecast.
+    Any experts learner plays here. One that gives only an action predicts that expert's forecast. A row's forecast
+    depends on no later row and on no outcome from its own on: default tunings follow the rows so far.
 
     Args:
         forecasts: rounds x experts, as an array or a DataFrame; rounds x experts x classes for probabilities of
@@ -38,7 +40,7 @@ class Forecasts(Environment):
             convex mix and not only the best expert.
         quantile: that of the pinball loss; 0.5 by default.
         switches: offer `switching_regret`, against the best sequence of experts with at most so many switches.
-        scale: the size of loss that default tunings allow for; by default the largest in the table.
+        scale: the size of loss that default tunings allow for; by default the largest so far.
         names: the experts' names; by default a DataFrame's columns.
 
     >>> demand = ol.experts.Forecasts([[900, 1100]] * 20, [1000] * 20)
@@ -50,6 +52,7 @@ class Forecasts(Environment):
     scoring: Scoring
     gradient_trick: bool = eqx.field(static=True)
     switches: int | None = eqx.field(static=True)
+    scale: float | None
     low: float = eqx.field(repr=False)
     high: float = eqx.field(repr=False)
     missing: bool = eqx.field(static=True, repr=False)
@@ -75,14 +78,11 @@ class Forecasts(Environment):
         self.names = checks.names(self.labels.columns if names is None else names, rows.losses.shape[1], "experts")
         self.missing = not rows.advice.awake.all()
         # Learners' bounds carry over when the loss is convex and they are shown the very losses that are scored.
-        self.bounded = not (gradient_trick or callable(loss) or self.missing or scale is not None)
-        if scale is not None:
-            self.low, self.high = 0.0, checks.real("scale", scale, 0, strict=True)
-        elif gradient_trick:
-            self.low, self.high = 0.0, linearised_reach(rows, self.scoring) or 1.0
-        else:
-            self.low, high = min(float(rows.losses.min()), 0.0), max(float(rows.losses.max()), 0.0)
-            self.high = high if high > self.low else 1.0
+        self.bounded = not (gradient_trick or callable(loss) or self.missing)
+        self.scale = None if scale is None else checks.real("scale", scale, 0, strict=True)
+        # The whole table's range is for those bounds alone: `adapt` hides it from the learner's play.
+        self.low, high = min(float(rows.losses.min()), 0.0), max(float(rows.losses.max()), 0.0)
+        self.high = high if high > self.low else 1.0
 
     @property
     def rounds(self) -> int:
@@ -113,7 +113,7 @@ class Forecasts(Environment):
 
     def adapt(self, learner: Learner, spec: Spec) -> Learner:
         if not isinstance(learner, AggregatingAlgorithm):
-            return leave_out_sleepers(learner, spec)
+            return Retuning(leave_out_sleepers(learner, spec), self.scale)
         if self.gradient_trick:
             raise ValueError("AggregatingAlgorithm needs the losses themselves; pass gradient_trick=False")
         return learner.tuned(self.scoring.loss, self.rows)

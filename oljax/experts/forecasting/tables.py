@@ -101,12 +101,3 @@ def _read_outcomes(outcomes: Any, forecasts: np.ndarray, scoring: Scoring) -> np
     if scoring.loss == "percentage":
         checks.cells("outcomes", values, values != 0, ("row",), "the percentage loss divides by it, so use another")
     return values.astype(float)
-
-
-def linearised_reach(rows: Rows, scoring: Scoring) -> float:
-    """How far apart one round's linearised losses can be, when the loss is convex."""
-    with in_float64():
-        steepest = abs(np.asarray(over_table(scoring.gradient, rows.operands, rows.outcomes))).max(axis=1)
-    reach = (steepest * np.ptp(rows.operands, axis=1)).reshape(len(steepest), -1).sum(axis=1)
-    checks.cells("the gradient of the loss", reach, np.isfinite(reach), ("row",), "pass gradient_trick=False")
-    return float(reach.max())

@@ -41,8 +41,8 @@ class BOA(SecondOrder):
         eta = capped_rates(second)
         return eta * relative_weights(eta * first, self.log_prior)
 
-    def terms(self, regrets: Array, second: Array) -> tuple[Array, Array]:
-        return regrets - capped_rates(second) * regrets**2, regrets**2
+    def term(self, regrets: Array, second: Array) -> Array:
+        return regrets - capped_rates(second) * regrets**2
 
     def init(self, spec: Spec, key: Array) -> Any:
         return super().init(spec, key) if self.eta is None else Total.zeros(spec.size)

@@ -13,7 +13,7 @@ from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.protocol import Learner
 from oljax.core.spec import Spec
-from oljax.experts.learners.weights import against_the_actions
+from oljax.experts.learners.base import regret_bound
 
 _TABULATED, _REACH = 1024, 128  # flips, and heads on either side of half: eight standard deviations
 
@@ -65,7 +65,7 @@ class Cover(Learner):
 
         value = spec.horizon / 2 * binom.pmf((spec.horizon - 1) // 2, spec.horizon - 1, 0.5)
         formula = "T C(T - 1, floor((T - 1) / 2)) / 2^T"
-        return [Bound("regret", lambda t: value, formula, "Cover 1965", conditions=against_the_actions(spec))]
+        return [regret_bound(spec, lambda t: value, formula, "Cover 1965")]
 
 
 def chance_to_end_ahead(steps: Array, lag: Array) -> Array:

@@ -88,4 +88,5 @@ def _summed(bounds: tuple[Bound, ...], lengths: list[int]) -> Bound:
     for bound in bounds:
         conditions |= {name: holds and conditions.get(name, True) for name, holds in bound.conditions.items()}
     formula = f"sum over epochs of {bounds[-1].formula}"
-    return dataclasses.replace(bounds[-1], limit=limit, formula=formula, conditions=conditions)
+    delta = min(sum(bound.delta for bound in bounds), 1)  # any epoch may be the one that fails
+    return dataclasses.replace(bounds[-1], limit=limit, formula=formula, conditions=conditions, delta=delta)

@@ -10,7 +10,8 @@ from oljax.core.outcomes import Play
 from oljax.core.protocol import Learner
 from oljax.core.spec import Spec
 from oljax.core.totals import Total
-from oljax.experts.learners.weights import against_the_actions, normalise
+from oljax.experts.learners.base import regret_bound
+from oljax.experts.learners.weights import normalise
 
 
 class FollowTheLeader(Learner):
@@ -37,13 +38,5 @@ class FollowTheLeader(Learner):
         return {"total_losses": state.value()}
 
     def bound(self, spec: Spec) -> list[Bound]:
-        return [
-            Bound(
-                "regret",
-                lambda t, changes: changes * spec.span,
-                "leader_changes" if spec.span == 1 else "leader_changes x range",
-                "after Kalai and Vempala 2005",
-                conditions=against_the_actions(spec),
-                uses=("leader_changes",),
-            )
-        ]
+        formula, source = "leader_changes" + " x range" * int(spec.span != 1), "after Kalai and Vempala 2005"
+        return [regret_bound(spec, lambda t, changes: changes * spec.span, formula, source, uses=("leader_changes",))]

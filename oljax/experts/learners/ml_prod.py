@@ -74,20 +74,20 @@ class MLProd(SecondOrder):
         return checks.arrays(spec).minimum(0.5, (base.log_size(spec) / spec.horizon) ** 0.5) / spec.span
 
     def init(self, spec: Spec, key: Array) -> Any:
-        logs = Total.zeros(spec.size)
-        if not self.adaptive:
-            return ProdState(logs, jnp.asarray(self.rate(spec) * spec.span, float), jnp.asarray(spec.span, float))
-        # The first sum is ln(w) / eta, which a change of rate leaves as it is.
-        log_prior = -math.log(spec.size) if self.log_prior is None else self.log_prior
-        return super().init(spec, key)._replace(first=logs.add(log_prior / capped_rates(jnp.ones(spec.size))))
+        if self.adaptive:
+            return super().init(spec, key)
+        eta = jnp.asarray(self.rate(spec) * spec.span, float)
+        return ProdState(Total.zeros(spec.size), eta, jnp.asarray(spec.span, float))
 
     def weights(self, first: Array, second: Array) -> Array:
+        """ln(w) / eta, which a change of rate leaves as it is, is the first sum plus its value at the start."""
+        log_prior = -math.log(len(first)) if self.log_prior is None else self.log_prior
         eta = capped_rates(1 + second)
-        return eta * relative_weights(eta * first)
+        return eta * relative_weights(eta * (first + log_prior / capped_rates(jnp.ones_like(second))))
 
-    def terms(self, regrets: Array, second: Array) -> tuple[Array, Array]:
+    def term(self, regrets: Array, second: Array) -> Array:
         eta = capped_rates(1 + second)
-        return short_log1p(eta * regrets) / eta, regrets**2
+        return short_log1p(eta * regrets) / eta
 
     def act(self, state: Any, t: Array, context: Any, noise: Array) -> Array:
         if self.adaptive:
@@ -100,6 +100,14 @@ class MLProd(SecondOrder):
         return state._replace(
             logs=state.logs.add_rounded(short_log1p(state.eta * unit_regrets(play, observation, state.span)))
         )
+
+    def failures(self, state: Any) -> dict[str, Array]:
+        failed = dict(super().failures(state))
+        if self.eta is not None:  # `prepare` cannot refuse a range that grows in play
+            failed["its eta is above 1/2 over the range of the losses; lower it or leave it out"] = (
+                state.eta > 0.5 + 1e-6
+            ).any()
+        return failed
 
     def diagnostics(self, state: Any, t: Array, context: Any) -> dict[str, Array]:
         if not self.adaptive:

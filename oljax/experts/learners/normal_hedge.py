@@ -61,8 +61,7 @@ class AdaNormalHedge(SecondOrder):
     True
     """
 
-    def terms(self, regrets: Array, second: Array) -> tuple[Array, Array]:
-        return regrets, abs(regrets)
+    power = 1
 
     def weights(self, first: Array, second: Array) -> Array:
         scale = 1 / (3 * (second + 1))

@@ -2,8 +2,10 @@
 
 import math
 from abc import abstractmethod
-from typing import Any, NamedTuple
+from typing import Any, ClassVar
 
+import equinox as eqx
+import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
@@ -36,37 +38,47 @@ class FirstOrder(Learner):
         return {"regrets": state.value()}
 
 
-class Sums(NamedTuple):
+class Sums(eqx.Module):
     """For each expert, in units of the range of losses: a sum such as R, and one such as V, the sum of r^2."""
 
     first: Total
     second: Total
     span: Array
+    power: int = eqx.field(static=True)
+
+    def in_units_of(self, span: Array) -> "Sums":
+        ratio = self.span / span
+        first = jax.tree.map(lambda part: part * ratio, self.first)
+        return Sums(first, jax.tree.map(lambda part: part * ratio**self.power, self.second), span, self.power)
 
 
 class SecondOrder(PriorLearner):
     """Keeps two sums for each expert, of terms that depend on the regret r = <p, l> - l."""
 
+    power: ClassVar[int] = 2
+    """That of |r| in the second sum."""
+
     @abstractmethod
     def weights(self, first: Array, second: Array) -> Array:
         """What to play in proportion to; uniform play if all are 0."""
 
-    def terms(self, regrets: Array, second: Array) -> tuple[Array, Array]:
-        """What one round adds to the sums."""
-        return regrets, regrets**2
+    def term(self, regrets: Array, second: Array) -> Array:
+        """What one round adds to the first sum."""
+        return regrets
 
     def init(self, spec: Spec, key: Array) -> Any:
-        return Sums(Total.zeros(spec.size), Total.zeros(spec.size), jnp.asarray(spec.span, float))
+        return Sums(Total.zeros(spec.size), Total.zeros(spec.size), jnp.asarray(spec.span, float), self.power)
 
     def act(self, state: Any, t: Array, context: Any, noise: Array) -> Array:
         return proportional(self.weights(state.first.value(), state.second.value()))
 
     def update(self, state: Any, t: Array, context: Any, play: Play, observation: Observation) -> Any:
-        first, second = self.terms(unit_regrets(play, observation, state.span), state.second.value())
-        return Sums(state.first.add_rounded(first), state.second.add_rounded(second), state.span)
+        regrets = unit_regrets(play, observation, state.span)
+        first = state.first.add_rounded(self.term(regrets, state.second.value()))
+        return Sums(first, state.second.add_rounded(abs(regrets) ** self.power), state.span, self.power)
 
     def diagnostics(self, state: Any, t: Array, context: Any) -> dict[str, Array]:
-        """The sums of the `terms`, in units of the range of losses."""
+        """The sums, in units of the range of losses."""
         return {"first_order_sums": state.first.value(), "second_order_sums": state.second.value()}
 
 
