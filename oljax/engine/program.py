@@ -47,9 +47,9 @@ def compile_program(structure: Structure, tiling: Tiling, slots: int, platform: 
 
 def _cpu_options(tiling: Tiling) -> dict[str, Any]:
     skipped_passes = ["cpu-parallel-task-assigner"]  # every core already has its own tile
-    if tiling.games_last:
+    if not tiling.tiny:
         # Keep barriers through fusion, so that a value behind one is computed once. The pass that compiles a tiny
-        # loop as one kernel cannot read them, and only narrow tiles gain from it.
+        # loop as one kernel cannot read them.
         skipped_passes += ["cse_barrier_expander", "small-while-loop-hoisting"]
     if tiling.flat_sums:
         skipped_passes.append("tree_reduction_rewriter")

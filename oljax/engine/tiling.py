@@ -20,7 +20,7 @@ from oljax.engine.batching import trace_games
 from oljax.engine.batching_rules import SHORT_AXIS
 
 NARROW = 8  # up to this width, launching kernels costs more than running them
-_NARROWEST_GAMES_LAST = 32  # XLA unrolls a shorter axis and does not vectorise it
+_NARROWEST_GAMES_LAST = 64  # XLA unrolls a shorter axis and does not vectorise it
 _LONGEST_FLAT_SUM = 2**18  # bytes; a longer sum of floats needs the accuracy of a tree
 _TINY_BUFFER = 512  # bytes; XLA runs a loop that touches nothing larger with a quarter of the overhead
 _LOOKUPS = ("gather", "dynamic_slice", "dynamic_update_slice", "scatter", "scatter-add")
@@ -46,6 +46,7 @@ class Tiling(NamedTuple):
     block: int  # rounds whose noise is drawn at once
     games_last: bool
     flat_sums: bool  # reduce in one vectorised pass, and not as a tree
+    tiny: bool = False  # so small that XLA may compile the whole loop as one kernel
 
 
 class _Budget(NamedTuple):
@@ -71,11 +72,16 @@ def choose(footprint: Footprint, games: int, device: Any) -> Tiling:
     # With few games, trade some width for enough tiles to share between cores.
     shared = max(min(widest // 4, 512), _power_of_two_below(games / 8)) if platform == "cpu" else widest
     width = min(widest, shared or 1, _power_of_two_below(2 * games - 1))
+    if platform == "cpu" and NARROW < width < _NARROWEST_GAMES_LAST:
+        # Too narrow to vectorise over games. Padding is nearly free while launching kernels is most of the cost.
+        pads = games > 2 * NARROW and footprint.working_set <= _TINY_BUFFER
+        width = _NARROWEST_GAMES_LAST if pads else NARROW
     block = min(256, _power_of_two_below(budget.noise_bytes / (footprint.noise * width)))
-    if platform == "cpu" and width * footprint.largest_temporary <= _TINY_BUFFER and width <= NARROW:
+    tiny = platform == "cpu" and width * footprint.largest_temporary <= _TINY_BUFFER and width <= NARROW
+    if tiny:
         block = min(block, _TINY_BUFFER // (4 * width))
     games_last = platform == "cpu" and width >= _NARROWEST_GAMES_LAST and not footprint.indexes_long_arrays
-    return Tiling(width, block, games_last, not games_last and footprint.largest_temporary <= _LONGEST_FLAT_SUM)
+    return Tiling(width, block, games_last, not games_last and footprint.largest_temporary <= _LONGEST_FLAT_SUM, tiny)
 
 
 def _power_of_two_below(number: float) -> int:
