@@ -7,7 +7,20 @@ import platform
 import sys
 from importlib.metadata import version
 
-SECTIONS = ("headline", "shapes", "cold", "memory", "theory", "learners", "evidence", "scaling", "reading")
+SECTIONS = (
+    "headline",
+    "peers",
+    "shapes",
+    "interfaces",
+    "cold",
+    "memory",
+    "theory",
+    "learners",
+    "environments",
+    "evidence",
+    "scaling",
+    "reading",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

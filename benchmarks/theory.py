@@ -1,5 +1,8 @@
 """The exact solvers and SOA, each in a new process and so from an empty memo."""
 
+import time
+from functools import partial
+
 from measuring import isolated, seconds
 
 CLASSES = {
@@ -7,6 +10,29 @@ CLASSES = {
     **{f"random(4096, 64, {density})": ("random", 4096, 64, density) for density in (0.05, 0.2, 0.5)},
 }
 PLAYED = {"intervals(32)": ("intervals", 32), "random(256, 32)": ("random", 256, 32)}
+SIZES = [
+    ("random", 10, 8),
+    ("random", 1000, 32),
+    ("random", 30_000, 32),
+    ("random", 10**6, 32),
+    ("random", 10**6, 64, 0.05),
+    ("intervals", 4),
+    ("intervals", 44),
+    ("intervals", 250),
+    ("thresholds", 10**6),
+    ("cube", 20),
+]
+SOLVERS = (
+    "littlestone_dimension",
+    "shattered_tree",
+    "vc_dimension",
+    "threshold_dimension",
+    "randomized_littlestone_dimension",
+    "with_one_error",
+    "worst_case",
+    "minimax_regret",
+)
+BUDGET = 10**7  # a tenth of the default
 GAME = {"rounds": 100, "games": 10_000, "progress": False}
 
 
@@ -25,7 +51,42 @@ def _play(learner, repeats, name, *arguments):
     return seconds(lambda: ol.simulate(make(H), environment, **GAME), repeats)
 
 
-def main(only):
+def _problems(solver):
+    """Titles, each with the solver and its arguments. Every class is another table, so no memo helps."""
+    import oljax as ol
+
+    if solver == "minimax_regret":
+        for experts, rounds in (2, 10), (2, 10_000), (3, 100), (4, 50), (10, 10):
+            yield (
+                f"{experts} experts, {rounds:,} rounds",
+                partial(ol.theory.minimax_regret, experts=experts, rounds=rounds),
+            )
+        return
+    for name, *arguments in SIZES:
+        H, title = getattr(ol.classes, name)(*arguments), f"{name}({', '.join(map(str, arguments))})"
+        if solver == "worst_case":
+            yield title, partial(ol.theory.worst_case, ol.classification.Halving(H), H)
+        elif solver == "with_one_error":
+            yield title, partial(ol.theory.littlestone_dimension, H, errors=1)
+        else:
+            yield title, partial(getattr(ol.theory, solver), H)
+
+
+def _sizes(solver):
+    import oljax as ol
+
+    print(f"\n{solver}, within {BUDGET:,} steps")
+    for title, solve in _problems(solver):
+        start = time.perf_counter()
+        try:
+            found = solve(budget=BUDGET, progress=False)
+            answer = f"{float(getattr(found, 'depth', getattr(found, 'mistakes', found))):g}"
+        except ol.theory.BudgetExceeded as error:
+            answer = f"{float(error.lower):g} to {float(error.upper):g}, over budget"
+        print(f"  {title:28}{time.perf_counter() - start:8.3f} s  {answer}", flush=True)
+
+
+def _tuned():
     for title, recipe in CLASSES.items():
         (elapsed, dimension), _ = isolated(_dimension, *recipe)
         print(f"Ldim of {title:26} = {dimension:2}: {elapsed:.3f} s")
@@ -34,3 +95,11 @@ def main(only):
     for title, recipe in PLAYED.items():
         elapsed, peak = isolated(_play, "SOA", 1, *recipe)
         print(f"SOA on {title}, cold: {elapsed:.1f} s, {peak:.0f} MB")
+
+
+def main(only):
+    for name in only or ("tuned", *SOLVERS):
+        if name == "tuned":
+            _tuned()
+        else:
+            print(f"  at most {isolated(_sizes, name)[1]:.0f} MB")
