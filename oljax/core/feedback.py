@@ -29,7 +29,8 @@ class Observation(eqx.Module):
         if name == "shown" or name.startswith("_"):
             raise AttributeError(name)
         if name not in self.shown:
-            raise AttributeError(f"the observation has no {name!r}, only {tuple(self.shown)}: list it in `needs`")
+            advice = "a reward is 1 - observation.loss" if name.startswith("reward") else "list it in `needs`"
+            raise AttributeError(f"the observation has no {name!r}, only {tuple(self.shown)}: {advice}")
         return self.shown[name]
 
 

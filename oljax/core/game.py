@@ -7,17 +7,21 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
+from oljax.core.calling import call
 from oljax.core.failures import Status
 from oljax.core.feedback import Feedback, Record, Records
 from oljax.core.metrics import Metric
 from oljax.core.outcomes import Outcome, Play, Turn
 from oljax.core.protocol import Environment, Learner, has_nan
 from oljax.core.spec import Spec
-from oljax.core.states import as_state, call, like
+from oljax.core.states import as_state, like
 from oljax.core.streams import Role, Stream, Words
 
 BAD_POINT = "the environment showed a point outside its domain"
-BAD_DISTRIBUTION = "its distribution has a NaN or a negative entry, or does not sum to 1"
+BAD_DISTRIBUTION = (
+    "its distribution has a NaN or a negative entry, or does not sum to 1 (a vector of floats is read as "
+    "probabilities; to play the largest of some indices, return ol.random.argmax(noise, indices))"
+)
 BAD_ACTION = "its action is not one of the game's, or came from comparing a NaN"
 BAD_SLEEPER = "it played, or gave a chance to, an action that is not awake"
 BAD_LOSS = "the environment gave a loss that is NaN or outside the range stated in its spec"

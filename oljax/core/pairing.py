@@ -35,7 +35,10 @@ class Pairing:
     def claims(self) -> list[Bound]:
         """All that the learner states, with the conditions that this game adds."""
         offered, claims = self.offered(), []
-        for bound in self.learner.bound(self.spec):
+        stated = self.learner.bound(self.spec)
+        for bound in stated if isinstance(stated, Iterable) else [stated]:
+            example = 'ol.Bound("regret", lambda t: t**0.5, "sqrt(T)")'
+            checks.instance(f"what {type(self.learner).__name__}.bound returns", bound, Bound, example)
             unmet = {f"the environment offers {name}": False for name in bound.metrics if name not in offered}
             if self.feedback.longest_delay > 0:
                 unmet["feedback is not delayed"] = False
@@ -104,6 +107,8 @@ def _check_needs(learner: Learner, environment: Environment, feedback: Feedback,
                 "pair it with an environment of its own setting"
             )
         wrapped = f", such as ol.classification.Tasting({name}(...))" if need == "label" else ""
+        if type(learner).needs is Learner.needs and not type(learner).__module__.startswith("oljax."):
+            wrapped = '. If it reads only its own loss, say so in its class: needs = ("loss",)'
         raise ValueError(
             f"{name} needs to see {need!r} in every round, which {type(feedback).__name__} feedback does not show; "
             f"pass feedback=ol.feedback.Full(), or use a learner made for partial feedback{wrapped}"

@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import equinox as eqx
@@ -19,7 +20,17 @@ else:
 
 class _Sweepable(_ModuleMeta):
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
-        return call_or_defer(cls, super().__call__, args, kwargs)
+        try:
+            return call_or_defer(cls, super().__call__, args, kwargs)
+        except (dataclasses.FrozenInstanceError, TypeError) as error:
+            if not re.search(r"cannot assign to field|unexpected keyword argument", str(error)):
+                raise
+            setting = str(error).split("'")[1]
+            if isinstance(error, TypeError) and not isinstance(vars(cls).get(setting), int | float | str):
+                raise
+            raise TypeError(
+                f"{cls.__name__} has no field {setting!r}; declare it in the class with a type, as `{setting}: float`"
+            ) from None
 
 
 class Part(eqx.Module, metaclass=_Sweepable):

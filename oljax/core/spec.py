@@ -42,7 +42,7 @@ class Spec(eqx.Module):
         typical: when the range is infinite, the (low, high) that default tunings use in its place.
         sight: the feedback rule's description of itself, if it gives one.
         noise: the scale, if stated, with which losses are subgaussian around their means.
-        facts: present in `bound(spec)` only.
+        facts: what a bound may use and a learner may not, such as `facts.gaps`; present in `bound(spec)` only.
     """
 
     actions: int | None = eqx.field(static=True)

@@ -1,39 +1,9 @@
-"""Calls into users' code, with JAX's complaints put in their terms."""
+"""States as a compiled loop must have them."""
 
 from typing import Any
 
 import jax
 import jax.numpy as jnp
-
-_TRACING_ERRORS = (
-    jax.errors.ConcretizationTypeError,
-    jax.errors.TracerArrayConversionError,
-    jax.errors.TracerIntegerConversionError,
-    jax.errors.NonConcreteBooleanIndexError,
-)
-
-
-def call(part: Any, method: str, *args: Any) -> Any:
-    try:
-        return getattr(part, method)(*args)
-    except (TypeError, IndexError) as error:
-        if not isinstance(error, _TRACING_ERRORS) and "Tracer" not in str(error):
-            raise
-        line = _last_line_in(type(part).__module__, error)
-        raise TypeError(
-            f"{type(part).__name__}.{method}{line} needs a concrete value, but it is compiled, so states and numeric "
-            "settings are JAX arrays. Use jnp.where in place of `if`, jax.numpy in place of NumPy or math, and "
-            "declare sizes as `size: int = eqx.field(static=True)`."
-        ) from None
-
-
-def _last_line_in(module: str, error: BaseException) -> str:
-    line, trace = "", error.__traceback__
-    while trace is not None:
-        if trace.tb_frame.f_globals.get("__name__") == module:
-            line = f" (line {trace.tb_lineno})"
-        trace = trace.tb_next
-    return line
 
 
 def as_state(tree: Any) -> Any:

@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from oljax.core.calling import call
 from oljax.core.game import Game, Noise, State
-from oljax.core.states import call
 from oljax.core.streams import Stream
 
 

@@ -11,11 +11,12 @@ from jax.interpreters.partial_eval import dce_jaxpr
 
 from oljax.classes.base import Hypotheses
 from oljax.classes.version_space import VersionSpace
+from oljax.core.calling import call
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.protocol import Learner
 from oljax.core.spec import Spec
-from oljax.core.states import as_state, call, like
+from oljax.core.states import as_state, like
 
 
 class Node(NamedTuple):
