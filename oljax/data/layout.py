@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from oljax.data.errors import DataError
-from oljax.data.spelling import MISSING, is_value
+from oljax.data.spelling import is_value
 
 HEAD_ROWS = 200
 
@@ -30,20 +30,21 @@ def find_layout(name: str, head: list[list[str]], header: bool | int | None) -> 
         return Layout(head[header - 1], header)
     width = max(Counter(_count(head[place]) for place in filled).items(), key=lambda pair: pair[::-1])[0]
     first = next((place for place in filled if not _is_title(head, place, width)), filled[0])
-    row, below = head[first], [head[place] for place in filled if place > first]
-    titled = first != filled[0]
+    row, titled = head[first], first != filled[0]
     if header is False:
         # A short row is a title, and not a faulty row of data, only if it is one text above a column of values.
         plain = all(_count(head[place]) == 1 for place in filled if place < first) and is_value(row[0])
         return Layout(None, first if plain else filled[0])
-    doubt = _why_not_names(row, below)
+    doubt = next((f"column {number} holds {cell!r}" for number, cell in enumerate(row, 1) if is_value(cell)), None)
     if doubt is None or (header and not titled):
         return Layout(row, first + 1)
-    raise DataError(
-        f"{name}, row {first + 1}: this row could be names or data, since {doubt}"
-        + (f", and row {filled[0] + 1} is too short to name every column" if titled else ""),
-        [("header", first + 1 if titled else True, "if it names the columns"), ("header", False, "if it is data")],
-    )
+    doubt += f", and row {filled[0] + 1} is too short to name every column" * titled
+    raise names_or_data(name, first + 1, doubt, first + 1 if titled else True)
+
+
+def names_or_data(name: str, row: int, doubt: str, header: bool | int = True) -> DataError:
+    fixes = [("header", header, "if it names the columns"), ("header", False, "if it is data")]
+    return DataError(f"{name}, row {row}: this row could be names or data, since {doubt}", fixes)
 
 
 def _count(row: list[str]) -> int:
@@ -61,17 +62,3 @@ def _is_title(head: list[list[str]], place: int, width: int) -> bool:
         return len(cells) < width - 1
     before_gap = any(not any(later) for later in head[place + 1 : place + 10])
     return len(cells) == 1 or cells[0].startswith("#") or (len(cells) == 2 and (width > 3 or before_gap))
-
-
-def _why_not_names(row: list[str], below: list[list[str]]) -> str | None:
-    for number, cell in enumerate(row, 1):
-        if is_value(cell):
-            return f"column {number} holds {cell!r}"
-    columns = [[other[column] for other in below if column < len(other)] for column in range(len(row))]
-    pairs = [(cell, column) for cell, column in zip(row, columns, strict=True) if cell]
-    if any(cell.casefold() not in MISSING and any(map(is_value, column)) for cell, column in pairs):
-        return None
-    for cell, column in pairs:
-        if cell in column or cell.casefold() in MISSING:
-            return f"{cell!r} also looks like a value of its column"
-    return None

@@ -1,14 +1,48 @@
 """Rows at the top and the bottom of a sheet's table that are not data."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 
+from oljax.data.layout import HEAD_ROWS, names_or_data
 from oljax.data.numeric import parse
-from oljax.data.spelling import is_number, is_value
+from oljax.data.spelling import DECORATED, MISSING, is_number, is_value, key, tidy
 from oljax.data.table import Table
 
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg)\b[ :]*(\(.*\)|of .*)?", re.IGNORECASE)
+
+
+def refuse_doubtful_header(table: Table, mentioned: Collection[str], words: Collection[str]) -> None:
+    """Raise unless something shows that a first row of text holds names: a row of categories looks just the same.
+
+    A name shows itself by standing above values, or by being `mentioned` in an option. `words` count as values.
+    """
+    if table.header_row is None:
+        return
+
+    def is_data(text: str) -> bool:
+        return is_value(text) or text.casefold() in words or bool(DECORATED.fullmatch(text))
+
+    head, shown, recurring = table.cells.head(HEAD_ROWS), 0, []
+    head = head[(head != table.names).any(axis=1)]  # A repeated header has an error of its own.
+    for column, name in enumerate(table.names):
+        if not name or name.casefold() in (*MISSING, *words):
+            continue
+        if table.is_numeric(column):
+            shown += int(table[column].notna().any())
+            continue
+        texts = list(map(tidy, head.iloc[:, column]))
+        filled = [text for text in texts if text.casefold() in words or text.casefold() not in MISSING]
+        if name in texts:
+            recurring.append(name)
+        elif key(name) in map(key, mentioned) or (
+            not is_data(name) and 2 * sum(map(is_data, filled)) >= len(filled) > 0
+        ):
+            shown += 1
+    if shown < max(1, len(recurring)):
+        doubt = f"{recurring[0]!r} is also a value of its column" if recurring else "it looks like the rows below it"
+        raise names_or_data(table.name, table.header_row, doubt)
 
 
 def refuse_units(table: Table) -> None:

@@ -1,6 +1,6 @@
 """The four kinds of table, each read into what its environment or class takes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
@@ -8,12 +8,12 @@ import pandas as pd
 
 from oljax.data.categories import features, labels
 from oljax.data.index import dated_index, row_index
-from oljax.data.margins import refuse_totals, refuse_units
+from oljax.data.margins import refuse_doubtful_header, refuse_totals, refuse_units
 from oljax.data.numeric import matrix, numbers
 from oljax.data.roles import Roles, assign_roles
 from oljax.data.sources import read_table
 from oljax.data.spelling import TRUTHS, tidy
-from oljax.data.table import Table
+from oljax.data.table import Table, listed
 
 Column = str | int
 Columns = Column | Sequence[Column] | None
@@ -149,7 +149,7 @@ def hypotheses(source: Any, **options: Unpack[Options]) -> HypothesisTable:
     >>> H.names, H.points
     (('never', 'late'), 2)
     """
-    table, _, roles = _open(source, options)
+    table, _, roles = _open(source, options, words=_SIGNS)
     values = _numbers(table, roles, words=_SIGNS)
     # A 0 among -1s, or a dash among 0s, is more likely a missing value than a label.
     negative = -1 if (values == -1).sum() > (values == 0).sum() else 0
@@ -166,13 +166,16 @@ def hypotheses(source: Any, **options: Unpack[Options]) -> HypothesisTable:
 
 
 def _open(
-    source: Any, options: Options, categories: Columns = None, **target: Column
+    source: Any, options: Options, categories: Columns = None, words: Collection[str] = (), **target: Column
 ) -> tuple[Table, list[int], Roles]:
     if unknown := [option for option in options if option not in Options.__annotations__]:
         raise TypeError(f"there is no option {unknown[0]!r}; the options are {', '.join(Options.__annotations__)}")
     reading: dict[str, Any] = dict(options)
     columns, drop, index = (reading.pop(option, None) for option in ("columns", "drop", "index"))
     table = read_table(source, **reading)
+    if options.get("header") is None:
+        given = (each for option in (columns, drop, index, categories, *target.values()) for each in listed(option))
+        refuse_doubtful_header(table, [each for each in given if isinstance(each, str)], words)
     refuse_units(table)
     if options.get("rows") is None:
         refuse_totals(table)

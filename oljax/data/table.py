@@ -23,8 +23,9 @@ class Table:
     cells: pd.DataFrame
     names: list[str]
     stated_decimal: str | None = None
-    # The rows as a spreadsheet numbers them; None where the source is no sheet.
+    # The rows of data and of names as a spreadsheet numbers them; None where the source is no sheet.
     row_numbers: np.ndarray | None = None
+    header_row: int | None = None
     # An array has no column that names its rows.
     may_have_index: bool = True
     _distinct: dict[int, tuple[np.ndarray, list[Any]]] = field(default_factory=dict)
@@ -129,8 +130,9 @@ def table_of_sheet(
         cells, blank = cells.iloc[kept], blank[kept]
     padded = (names or []) + [""] * cells.shape[1]
     columns = [column for column in range(cells.shape[1]) if padded[column] or not blank[:, column].all()]
-    names = [padded[column] if names else str(place) for place, column in enumerate(columns)]
-    return Table(name, cells.iloc[:, columns].reset_index(drop=True), names, decimal, kept + start + 1)
+    used = [padded[column] if names else str(place) for place, column in enumerate(columns)]
+    cells = cells.iloc[:, columns].reset_index(drop=True)
+    return Table(name, cells, used, decimal, kept + start + 1, start if names else None)
 
 
 def _is_blank(cells: pd.Series) -> np.ndarray:

@@ -122,6 +122,37 @@ def test_letter_codes_become_indicators(file):
     assert ol.data.examples(bare, 0, header=False).labels.tolist() == list("peep")
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "red,toxic\nbrown,edible\nwhite,edible\n",
+        "red,toxic\n" + "brown,edible\n" * 300 + "red,toxic\n",
+        "5more,good\n2,bad\n3,good\n4,good\n5more,bad\n",
+        "A1,good\nB2,bad\n33,fair\nC4,bad\n",
+        "?,good\n2,bad\n3,fair\n",
+    ],
+    ids=["no repeats", "late repeat", "codes among numbers", "a number among codes", "missing"],
+)
+def test_a_first_row_of_text_is_not_taken_for_names_on_trust(file, rows):
+    labels = [row.split(",")[1] for row in rows.split()]
+    with pytest.raises(DataError, match=r"row 1: this row could be names or data.*header=True.*header=False"):
+        ol.data.examples(file(rows), -1, categories=0)
+    assert ol.data.examples(file(rows), -1, categories=0, header=False).labels.tolist() == labels
+    for label, header in [("Kind", None), (-1, True)]:
+        assert ol.data.examples(file("x,kind\n" + rows), label, categories=0, header=header).labels.tolist() == labels
+
+
+def test_hypotheses_in_words_keep_their_first_row(file):
+    path = file("never,no,no\nalways,yes,yes\n")
+    with pytest.raises(DataError, match="header=False"):
+        ol.data.hypotheses(path)
+    assert ol.data.hypotheses(path, header=False).names == ("never", "always")
+
+
+def test_a_name_may_also_be_a_value_beside_a_column_of_numbers(file):
+    assert ol.data.examples(file("heat,rain\n5.5,rain\n9,sun\n"), -1).labels.tolist() == ["rain", "sun"]
+
+
 def test_an_all_numeric_header_is_asked_about(file):
     path = file("1,2,3\n0.64,278,1\n0,15841,1\n0.2,9,0\n")
     with pytest.raises(DataError, match=r"row 1.*header=True"):
@@ -169,7 +200,7 @@ def test_doubtful_categories_must_be_stated(cells):
 )
 def test_faulty_examples(file, text, message):
     with pytest.raises(DataError, match=message):
-        ol.data.examples(file(text), "kind", **({"header": True} if "cap" in text else {}))
+        ol.data.examples(file(text), "kind")
 
 
 @pytest.mark.parametrize(("no", "yes"), [("0", "1"), ("-1", "+1"), ("-", "+"), ("No", "Yes"), ("FALSE", "TRUE")])
