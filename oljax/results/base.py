@@ -1,9 +1,9 @@
 """A run's numbers, and the plain ways to read them."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from oljax.core import checks
 from oljax.core.summaries import Moments
 from oljax.core.transcripts import Transcript
 from oljax.results import tables
+from oljax.results.arguments import place_in_sweep
 from oljax.results.claims import Claim
 from oljax.results.origins import Origin
 from oljax.results.scores import Curves, Guarantee, Scores
@@ -22,6 +23,15 @@ if TYPE_CHECKING:
 
 RESERVED_NAMES = ("learner", "game", "round", "competitor", "score", *tables.COLUMNS)
 """Names of dimensions and columns, which a sweep cannot take."""
+
+
+class Sample(NamedTuple):
+    """Every game's final score in one cell, at one `entry` of the metric's own axes, flattened."""
+
+    labels: tuple[Any, ...]
+    cell: int
+    entry: int
+    values: np.ndarray
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -60,8 +70,7 @@ class ResultBase:
     @property
     def tile_widths(self) -> tuple[int, ...]:
         """The number of games played together, for each learner and sweep value."""
-        widths = {cell: origin.tiling["width"] for origin in self.origins for cell in origin.cells}
-        return tuple(widths[cell] for cell in sorted(widths))
+        return tuple(origin.tiling["width"] for origin in self._origins_by_cell())
 
     @property
     def rounds(self) -> int:
@@ -98,7 +107,7 @@ class ResultBase:
 
         metric = self._metric(metric)
         frame = pd.DataFrame([{**row.labels, **row.columns()} for row in self._rows(metric)])
-        return frame.set_index([*self.coords, *self.scores[metric].axes])
+        return frame.set_index(self._dimensions(metric))
 
     def __repr__(self) -> str:
         return tables.as_text(self._heading(), self._tables())
@@ -136,7 +145,7 @@ class ResultBase:
             values = self.coords[name]
             if name not in at and len(values) > 1 and name not in self.ignored_sweeps[learner]:
                 raise TypeError(f"{learner} was played at each {name}; choose one, as in {name}={values[0]!r}")
-            cell = cell * len(values) + (_place(name, at[name], values) if name in at else 0)
+            cell = cell * len(values) + (place_in_sweep(name, at[name], values) if name in at else 0)
         return cell
 
     def _curves(self, metric: str) -> Curves:
@@ -166,28 +175,32 @@ class ResultBase:
         return rows
 
     def _rows(self, metric: str) -> list[tables.Row]:
-        scores, rows = self.scores[metric], []
         tightest: dict[int, Guarantee] = {}
         for guarantee in sorted(self.guarantees, key=lambda each: each.final):
             if guarantee.metric == metric:
                 tightest.setdefault(guarantee.cell, guarantee)
-        for cell, settings in enumerate(itertools.product(*self.coords.values())):
-            samples = scores.final[cell].reshape(self.games, -1).T
-            for sample, place in zip(samples, itertools.product(*scores.axes.values()), strict=True):
-                labels = dict(zip([*self.coords, *scores.axes], [*settings, *place], strict=True))
-                moments, worst = Moments.of(sample), int(sample.argmax())
-                rows.append(tables.Row(labels, metric, moments, sample[worst].item(), worst, tightest.get(cell)))
+        rows, origins = [], self._origins_by_cell()
+        for labels, cell, _, sample in self._samples(metric):
+            named, worst = dict(zip(self._dimensions(metric), labels, strict=True)), int(sample.argmax())
+            numbers = Moments.of(sample), sample[worst].item(), worst
+            rows.append(tables.Row(named, metric, *numbers, tightest.get(cell), self._noise(metric, origins[cell])))
         return rows
 
+    def _noise(self, metric: str, origin: Origin) -> float:
+        """A regret is a difference of sums, so where it should be 0 their rounding is left over."""
+        size = float(np.finfo(self.precision).eps * np.abs(origin.loss_range).max()) * origin.rounds**0.5
+        return size if metric.endswith("regret") and size < 0.5 else 0.0
 
-def _place(name: str, value: Any, values: Sequence[Any]) -> int:
-    """Where a value lies in a sweep. A number may have been rounded, to float32 or by a print."""
-    if isinstance(values[0], str):
-        return list(values).index(checks.choice(name, value, values))
-    if np.ndim(value) == 0 and np.asarray(value).dtype.kind in "biuf":
-        if value in values:
-            return list(values).index(value)
-        place = int(np.abs(np.asarray(values, float) - float(value)).argmin())
-        if isinstance(values[place], float) and np.isclose(values[place], float(value), rtol=1e-6, atol=0):
-            return place
-    raise ValueError(f"{name} must be one of {', '.join(map(tables.label, values))}, not {value!r}")
+    def _origins_by_cell(self) -> list[Origin]:
+        origins = {cell: origin for origin in self.origins for cell in origin.cells}
+        return [origins[cell] for cell in sorted(origins)]
+
+    def _dimensions(self, metric: str) -> list[str]:
+        return [*self.coords, *self.scores[metric].axes]
+
+    def _samples(self, metric: str) -> Iterator[Sample]:
+        scores = self.scores[metric]
+        for cell, settings in enumerate(itertools.product(*self.coords.values())):
+            finals = scores.final[cell].reshape(self.games, -1)
+            for entry, place in enumerate(itertools.product(*scores.axes.values())):
+                yield Sample((*settings, *place), cell, entry, finals[:, entry])

@@ -10,6 +10,7 @@ import numpy as np
 from oljax.core import checks
 from oljax.core.summaries import Moments
 from oljax.results import statistics
+from oljax.results.arguments import one_or_more
 from oljax.results.base import ResultBase
 from oljax.results.growth import GROWTH_COLUMNS, Path, fit
 
@@ -32,7 +33,7 @@ class Comparisons(ResultBase):
         True
         """
         metric, pairs = self._metric(metric), self._pairs(a, b)
-        samples, rows = dict(self._samples(metric)), {}
+        samples, rows = {each.labels: each.values for each in self._samples(metric)}, {}
         places = dict.fromkeys(labels[1:] for labels in samples)
         for (first, second), place in itertools.product(pairs, places):
             own = samples[first, *place]
@@ -57,8 +58,8 @@ class Comparisons(ResultBase):
         An end of the interval is infinite when there are too few games to bound that quantile.
         """
         metric, rows = self._metric(metric), {}
-        shares = [checks.real("a level", level, 0, 1, strict=True) for level in _several("levels", levels)]
-        for labels, sample in self._samples(metric):
+        shares = [checks.real("a level", level, 0, 1, strict=True) for level in one_or_more("levels", levels)]
+        for labels, _, _, sample in self._samples(metric):
             ordered = np.sort(sample)
             rows.update({(*labels, level): statistics.quantile(ordered, level) for level in shares})
         return self._frame(metric, [*self._dimensions(metric), "level"], rows, ("quantile", "ci_low", "ci_high"))
@@ -66,8 +67,8 @@ class Comparisons(ResultBase):
     def tail_probability(self, above: float | Iterable[float], *, metric: str | None = None) -> "pd.DataFrame":
         """The share of games whose final score exceeds `above`, with its exact (Clopper-Pearson) 95% interval."""
         metric, rows = self._metric(metric), {}
-        thresholds = [checks.real("above", threshold) for threshold in _several("above", above)]
-        for (labels, sample), threshold in itertools.product(self._samples(metric), thresholds):
+        thresholds = [checks.real("above", threshold) for threshold in one_or_more("above", above)]
+        for (labels, _, _, sample), threshold in itertools.product(self._samples(metric), thresholds):
             count = np.count_nonzero(sample > threshold + self._slack(threshold, metric))
             rows[*labels, threshold] = statistics.proportion(int(count), self.games)
         return self._frame(metric, [*self._dimensions(metric), "above"], rows, ("probability", "ci_low", "ci_high"))
@@ -118,25 +119,13 @@ class Comparisons(ResultBase):
         return [(first, second) for first in firsts for second in seconds if first != second]
 
     def _slack(self, score: Any, metric: str) -> Any:
-        return _ROUNDING[self.precision] * abs(score) if self.scores[metric].final.dtype.kind == "f" else 0
-
-    def _dimensions(self, metric: str) -> list[str]:
-        return [*self.coords, *self.scores[metric].axes]
-
-    def _places(self, metric: str) -> Iterator[tuple[tuple[Any, ...], int, int]]:
-        """Each row's labels, its cell, and its flat index along the metric's own axes."""
-        for cell, settings in enumerate(itertools.product(*self.coords.values())):
-            for index, place in enumerate(itertools.product(*self.scores[metric].axes.values())):
-                yield (*settings, *place), cell, index
-
-    def _samples(self, metric: str) -> Iterator[tuple[tuple[Any, ...], np.ndarray]]:
-        for labels, cell, index in self._places(metric):
-            yield labels, self.scores[metric].final[cell].reshape(self.games, -1)[:, index]
+        if self.scores[metric].final.dtype.kind != "f":
+            return 0
+        return _ROUNDING[self.precision] * abs(score) + min(self._noise(metric, origin) for origin in self.origins)
 
     def _horizons(self) -> list[int]:
         """Each cell's number of rounds."""
-        horizons = {cell: origin.rounds for origin in self.origins for cell in origin.cells}
-        return [horizons[cell] for cell in sorted(horizons)]
+        return [origin.rounds for origin in self._origins_by_cell()]
 
     def _horizon_sweep(self) -> str | None:
         """The sweep that set the number of rounds, whatever it was named."""
@@ -149,7 +138,7 @@ class Comparisons(ResultBase):
 
     def _paths_over_checkpoints(self, metric: str) -> Iterator[tuple[tuple[Any, ...], Path]]:
         curves, horizons = self._curves(metric), self._horizons()
-        for labels, cell, index in self._places(metric):
+        for labels, cell, index, _ in self._samples(metric):
             played = self.checkpoints[self.checkpoints <= horizons[cell]]
             mean = curves.mean[cell, : len(played)].reshape(len(played), -1)[:, index]
             kept = curves.kept[cell, : len(played)].reshape(len(played), -1, curves.kept.shape[-1])[:, index]
@@ -158,7 +147,7 @@ class Comparisons(ResultBase):
     def _paths_over_horizons(self, metric: str, sweep: str) -> Iterator[tuple[tuple[Any, ...], Path]]:
         axis, horizons = list(self.coords).index(sweep), self._horizons()
         finals: dict[tuple[Any, ...], dict[int, np.ndarray]] = {}
-        for (labels, sample), (_, cell, _) in zip(self._samples(metric), self._places(metric), strict=True):
+        for labels, cell, _, sample in self._samples(metric):
             finals.setdefault(labels[:axis] + labels[axis + 1 :], {})[horizons[cell]] = sample
         for labels, by_horizon in finals.items():
             rounds = sorted(by_horizon)
@@ -177,10 +166,3 @@ class Comparisons(ResultBase):
             frame[["ci_low", "ci_high"]] = math.nan
             frame["note"] = "One game gives no interval."
         return frame
-
-
-def _several(name: str, values: Any) -> list[Any]:
-    is_many = isinstance(values, Iterable) and not isinstance(values, str) and getattr(values, "ndim", None) != 0
-    if not (several := list(values) if is_many else [values]):
-        raise ValueError(f"{name} is empty; give at least one number")
-    return several

@@ -53,8 +53,8 @@ def as_latex(metric: str, dimensions: Sequence[str], rows: Sequence[tables.Row],
     bounded = any(row.guarantee for row in rows)
     lines = [[*map(_escaped, dimensions), *scores, *["bound"] * bounded]]
     for row in rows:
-        mean, low, high = map(_number, row.rounded())
-        numbers = [f"${mean}$", f"$[{low}, {high}]$", f"${_number(tables.short(row.worst))}$"][: len(scores)]
+        mean, low, high, worst = map(_number, row.rounded())
+        numbers = [f"${mean}$", f"$[{low}, {high}]$", f"${worst}$"][: len(scores)]
         limit = f"${_number(tables.short(row.guarantee.final))}$ {row.bound_kind()}" if row.guarantee else ""
         labels = [_escaped(tables.label(row.labels.get(name, ""))) for name in dimensions]
         lines.append([*labels, *numbers, *[limit] * bounded])

@@ -37,7 +37,7 @@ class Replays(ResultBase):
             checks.choice("game", game, ["worst"], " Or give a game's index.")
             game = int(self.scores[metric].final[cell].reshape(self.games, -1).max(axis=1).argmax())
         game = checks.count("game", game, 0, self.games - 1)
-        origin = next(origin for origin in self.origins if cell in origin.cells)
+        origin = self._origins_by_cell()[cell]
         transcript = self.replayer(self, origin, game)
         about = {"learner": origin.name, "game": game, "environment": self.environment, "metric": metric}
         axes = {name: scores.axes for name, scores in self.scores.items()}

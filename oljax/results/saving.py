@@ -50,7 +50,7 @@ class Saving(ResultBase):
         """Write the summary as a booktabs `tabular`, or return it if there is no `path`. Names are escaped."""
         metric = self._metric(metric)
         rows = self._distinct_rows(metric).values() if not self.scores[metric].axes else self._rows(metric)
-        dimensions = [*self.coords, *self.scores[metric].axes]
+        dimensions = self._dimensions(metric)
         return _export(
             path, overwrite, exports.is_latex, lambda: exports.as_latex(metric, dimensions, [*rows], self.games)
         )

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from rich.cells import cell_len, set_cell_size
 
 from oljax.core.summaries import Moments
@@ -21,6 +22,7 @@ class Row(NamedTuple):
     worst: float
     worst_game: int
     guarantee: Guarantee | None
+    noise: float  # what rounding alone can make of a score of 0
 
     def columns(self) -> dict[str, Any]:
         mean, stderr = float(self.moments.mean), float(self.moments.stderr)
@@ -29,10 +31,12 @@ class Row(NamedTuple):
         return dict(zip(COLUMNS, (self.metric, mean, *spread, self.worst, self.worst_game, *bound), strict=True))
 
     def rounded(self) -> list[str]:
-        """The mean and the ends of its interval, to the digits that the standard error supports."""
+        """The mean and the ends of its interval, to the digits that the standard error supports, and the worst game."""
         columns = self.columns()
-        places = _decimal_places(columns["mean"], columns["stderr"])
-        return [f"{columns[name]:z,.{places}f}" for name in ("mean", "ci_low", "ci_high")]
+        is_zero = abs(columns["mean"]) <= self.noise and not columns["stderr"] > self.noise
+        places = 0 if is_zero else _decimal_places(columns["mean"], columns["stderr"])
+        estimates = (f"{columns[name]:z,.{places}f}" for name in ("mean", "ci_low", "ci_high"))
+        return [*estimates, short(self.worst, self.noise)]
 
     def bound_kind(self) -> str:
         assert self.guarantee is not None
@@ -58,12 +62,12 @@ def tabulate(metric: str, dimensions: Sequence[str], rows: Sequence[Row], games:
     scores = [f"mean {metric}", "95% interval", "worst game"] if games > 1 else [metric]
     cells, notes = [], ["One game gives no interval."] if games == 1 else []
     for row in rows:
-        (mean, low, high), bound, limit = row.rounded(), row.guarantee, ""
+        (mean, low, high, worst), bound, limit = row.rounded(), row.guarantee, ""
         if bound:
             limit = f"{short(bound.final)} {row.bound_kind()}"
             source = f" ({bound.source})" if bound.source else ""
             notes.append(f"{row.labels['learner']}: {metric} <= {bound.formula}{source}")
-        numbers = [mean, f"{low} to {high}", short(row.worst)][: len(scores)]
+        numbers = [mean, f"{low} to {high}", worst][: len(scores)]
         cells.append([*(label(row.labels.get(name, "")) for name in dimensions), *numbers, limit])
     return Table([*dimensions, *scores, "bound"], cells, list(dict.fromkeys(notes)))
 
@@ -105,5 +109,10 @@ def _decimal_places(mean: float, stderr: float) -> int:
     return 0 if mean.is_integer() or not math.isfinite(mean) else max(0, 4 - math.floor(math.log10(abs(mean))))
 
 
-def short(number: float) -> str:
-    return f"{number:,.0f}" if abs(number) >= 1e4 else f"{number:z.5g}"
+def short(number: float, noise: float = 0.0) -> str:
+    """Five digits or a whole number, with no exponent unless it is below 1e-9. Within `noise` of 0, it is 0."""
+    if abs(number) <= noise:
+        return "0"
+    if 1e-9 <= abs(number) < 1e-4:
+        return np.format_float_positional(number, 5, fractional=False, trim="-")
+    return f"{number:,.0f}" if abs(number) >= 1e4 else f"{number:.5g}"

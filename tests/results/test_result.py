@@ -9,6 +9,7 @@ from scipy import stats
 
 import oljax as ol
 from oljax.experts import BernoulliLosses, FollowTheLeader, Hedge
+from oljax.results.tables import short
 
 COINS = BernoulliLosses([0.4, 0.6], names=["good", "bad"])
 NAMES = ["[bold]a[/bold]", "<b>x</b> & y", r"$\nosuch$", "_hidden"]
@@ -61,6 +62,24 @@ def test_a_metric_with_an_axis(large):
     for method in (large.curve, large.game_curves):
         with pytest.raises(ValueError, match=r"result\.final"):
             method("regret_by_competitor")
+
+
+def test_a_regret_that_is_only_rounding_counts_as_0():
+    twins = ol.experts.RecordedLosses(np.tile(np.random.default_rng(0).random((30, 1)), 3))
+    result = ol.simulate({"a": Hedge(), "b": Hedge(prior=[0.7, 0.2, 0.1])}, twins, games=1)
+    assert 0 < abs(result.final()).max() < 1e-6
+    assert [line.split()[:2] for line in repr(result).splitlines()[4:6]] == [["a", "0"], ["b", "0"]]
+    assert result.compare().tied.item() == 1
+    assert (result.tail_probability(0).probability == 0).all()
+
+
+@pytest.mark.parametrize(
+    ("number", "text"),
+    [(-8.405249e-7, "-0.00000084052"), (2e-5, "0.00002"), (12.345678, "12.346"), (-1.25e14, "-125,000,000,000,000")],
+)
+def test_a_number_is_written_out(number, text):
+    assert short(number) == short(number, noise=1e-7) == text
+    assert short(number, noise=2e14) == "0"
 
 
 def test_a_metric_that_was_not_computed(large):

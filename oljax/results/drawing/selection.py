@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from oljax.core import checks
-from oljax.results.base import ResultBase, _place
+from oljax.results.arguments import one_or_more, place_in_sweep
+from oljax.results.base import ResultBase
 from oljax.results.drawing import style
 from oljax.results.tables import Row, label
 
@@ -28,14 +29,14 @@ def choose(
     if result.scores[metric].axes:
         raise ValueError(f"{metric} has several values for each game; take them from result.final({metric!r})")
     everyone, sweeps = list(result.coords["learner"]), list(result.coords)[1:]
-    names = everyone if learners is None else _listed("learners", learners)
+    names = everyone if learners is None else one_or_more("learners", learners)
     names = list(dict.fromkeys(checks.choice("learner", name, everyone) for name in names))
     allowed = {}
     for name, asked in at.items():
         if name not in sweeps:
             raise TypeError(f"{name!r} is neither an option of this figure nor a sweep; the sweeps are {sweeps}")
         values = result.coords[name]
-        allowed[name] = [values[_place(name, value, values)] for value in _listed(name, asked)]
+        allowed[name] = [values[place_in_sweep(name, value, values)] for value in one_or_more(name, asked)]
     groups: dict[tuple[Any, ...], dict[int, Row]] = {}
     for cell, row in result._distinct_rows(metric).items():
         if row.labels["learner"] in names and all(row.labels[n] in allowed[n] for n in allowed if n in row.labels):
@@ -54,16 +55,8 @@ def axis_sweeps(result: ResultBase, asked: Sequence[str | None], at: Mapping[str
     if len(set(named)) < len(named):
         raise ValueError(f"{named[0]} is on both axes; choose two of {sweeps}")
     free = [name for name in sweeps if name not in named]
-    free.sort(key=lambda name: name in at and len(_listed(name, at[name])) == 1)
+    free.sort(key=lambda name: name in at and len(one_or_more(name, at[name])) == 1)
     return [free.pop(0) if name is None else name for name in asked]
-
-
-def _listed(name: str, value: Any) -> list[Any]:
-    one = isinstance(value, str) or not isinstance(value, Iterable) or getattr(value, "ndim", None) == 0
-    values = [value] if one else list(value)
-    if not values:
-        raise ValueError(f"{name} is empty; give at least one, or leave it out to draw all")
-    return values
 
 
 def name_of(learner: str, settings: Iterable[tuple[str, Any]]) -> str:
