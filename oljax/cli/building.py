@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import tomllib
 import typing
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from typing import Any
 from oljax.catalogue import Entry
 from oljax.cli import names
 from oljax.cli.options import TABLE_OPTIONS
-from oljax.cli.reporting import explain
+from oljax.cli.reporting import explain, is_refusal
 from oljax.convex import Optax
 from oljax.core.parts import Part
 from oljax.core.sweeps import sweep, sweepable
@@ -37,8 +38,10 @@ class Builder:
         except StudyError:
             raise
         except (ValueError, TypeError) as error:
-            message = explain(error, lambda option, value: f"{option} = {json.dumps(value, default=int)}")
-            raise StudyError(f"{', '.join(filter(None, [self._source, place]))}: {message}") from error
+            where = ", ".join(filter(None, [self._source, place]))
+            if not is_refusal(error) and not isinstance(error, tomllib.TOMLDecodeError):
+                raise RuntimeError(f"{where}: {explain(error)}") from error
+            raise StudyError(f"{where}: {explain(error, _as_key) if is_refusal(error) else error}") from error
 
     def path(self, value: Any) -> Path:
         if not isinstance(value, str) or not value:
@@ -125,6 +128,10 @@ class Builder:
             arguments["source"] = self.path(arguments["source"])
             self.inputs.append(arguments["source"])
         return entry.value(*first, **arguments)
+
+
+def _as_key(option: str, value: Any) -> str:
+    return f"{option} = {json.dumps(value, default=int)}"
 
 
 def _named_parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:

@@ -1,10 +1,12 @@
 """What a command prints, and how it ends."""
 
 import json
+import linecache
 import math
 import os
 import re
 import shlex
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -53,19 +55,27 @@ def reporting(as_json: bool = False) -> Iterator[Callable[[Report], None]]:
         except Exception as error:
             if os.environ.get("OLJAX_TRACEBACK"):
                 raise
-            bad_input = isinstance(error, ValueError | TypeError | OSError) and not isinstance(error, ConnectionError)
-            raise end(explain(error, _as_flag), BAD_INPUT if bad_input else FAILED, {}) from None
+            bad_input = is_refusal(error) or (isinstance(error, OSError) and not isinstance(error, ConnectionError))
+            raise end(explain(error), BAD_INPUT if bad_input else FAILED, {}) from None
 
 
-def explain(error: Exception, spell: Callable[[str, Any], str]) -> str:
-    """`spell` writes an option of `ol.data` as the user would give it."""
+def is_refusal(error: Exception) -> bool:
+    """Whether oljax turned its input down. A fault inside it raises the same types, but not by a `raise` of its own."""
+    *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+    by_oljax = frame.f_globals.get("__name__", "").startswith("oljax.")
+    on_purpose = linecache.getline(frame.f_code.co_filename, line).lstrip().startswith("raise ")
+    return isinstance(error, ValueError | TypeError) and by_oljax and on_purpose
+
+
+def explain(error: Exception, spell: Callable[[str, Any], str] | None = None) -> str:
+    """`spell` writes an option of `ol.data` as the user would give it; by default, as a flag."""
     if hasattr(error, "spelled"):
-        return error.spelled(spell)
+        return error.spelled(spell or _as_flag)
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}"
-    if isinstance(error, ValueError | TypeError | OSError | RuntimeError | ImportError) and str(error):
+    if (is_refusal(error) or isinstance(error, OSError | RuntimeError | ImportError)) and str(error):
         return str(error)
-    return f"{type(error).__name__}: {error} (set OLJAX_TRACEBACK=1 to see where)"
+    return f"unexpected {type(error).__name__}: {error} (set OLJAX_TRACEBACK=1 to see where)"
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from oljax.cli import figures
 from oljax.cli.destinations import Destinations
-from oljax.cli.reporting import Report, written
+from oljax.cli.reporting import Report, explain, written
 from oljax.cli.showing import facts_of
 from oljax.cli.study import read_study
 from oljax.results.tables import counted
@@ -48,9 +48,9 @@ def run_study(path: Path, overrides: dict[str, Any], folder: Path | None, *, che
             make()
         except (ValueError, TypeError) as error:
             if name in study.figures and study.figures[name].optional:
-                warnings.warn(f"{name} was left out: {error}", stacklevel=1)
+                warnings.warn(f"{name} was left out: {explain(error)}", stacklevel=1)
             else:
-                failures.append(f"{name} was not written: {error}")
+                failures.append(f"{name} was not written: {explain(error)}")
     text = "\n\n".join([str(result), *written(destinations.written)])
     return Report(text, {**facts_of(result), "files": destinations.written}, "\n".join(failures) or None)
 

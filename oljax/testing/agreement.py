@@ -15,9 +15,9 @@ from oljax.core.parts import split, to_device
 from oljax.engine.batching import games_last
 
 # A few rounds take no time, so optimising their code would be most of the cost.
-_QUICK_TO_COMPILE: dict[str, Any] = {"xla_backend_optimization_level": 0, "xla_cpu_parallel_codegen_split_count": 1}
+QUICK_TO_COMPILE: dict[str, Any] = {"xla_backend_optimization_level": 0, "xla_cpu_parallel_codegen_split_count": 1}
 if jax.__version_info__ < (0, 11):
-    _QUICK_TO_COMPILE["xla_cpu_use_fusion_emitters"] = False
+    QUICK_TO_COMPILE["xla_cpu_use_fusion_emitters"] = False
 
 
 def agreed_turns(game: Game, seed: int, indices: np.ndarray) -> Iterator[Turn]:
@@ -46,7 +46,7 @@ def agreed_turns(game: Game, seed: int, indices: np.ndarray) -> Iterator[Turn]:
 
 
 def _batched(function: Callable[..., Any], batched: list[bool]) -> Callable[..., Any]:
-    return jax.jit(games_last(lambda *args: function(*args)[0], batched), compiler_options=_QUICK_TO_COMPILE)
+    return jax.jit(games_last(lambda *args: function(*args)[0], batched), compiler_options=QUICK_TO_COMPILE)
 
 
 def _by_hand(where: str, function: Callable[..., Any], args: Any, in_a_batch: Any) -> Any:

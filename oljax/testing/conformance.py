@@ -33,9 +33,9 @@ def check_learner(
     """Raise `AssertionError` unless the learner keeps the protocol.
 
     Its state must keep its shapes and dtypes, its plays must be valid, and each round must come out the same when
-    stepped by hand as when compiled in a batch. By default it meets `Realizable(learner.H)` if it is a `Classifier`; else linear
-    losses on the simplex if it needs gradients, 0/1 feature vectors if it needs labels, and otherwise three experts
-    with Bernoulli losses.
+    stepped by hand as when compiled in a batch. By default it meets `Realizable(learner.H)` if it is a `Classifier`;
+    else linear losses on the simplex if it needs gradients, 0/1 feature vectors if it needs labels, and otherwise
+    three experts with Bernoulli losses.
 
     >>> ol.testing.check_learner(ol.experts.Hedge(eta=0.5))
     """

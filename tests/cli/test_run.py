@@ -1,4 +1,5 @@
 import os
+import re
 
 import matplotlib.image
 import numpy as np
@@ -10,6 +11,8 @@ from distributed import LocalCluster
 import oljax as ol
 from oljax.cli import running
 from tests.cli.shell import EXAMPLES, facts, oljax, refusal
+
+pytestmark = pytest.mark.usefixtures("_quick_to_compile")
 
 STUDY = """rounds = 20
 games = 8
@@ -129,6 +132,18 @@ def test_any_other_end_is_one_message(study, monkeypatch, error, status):
 
     monkeypatch.setattr(running, "simulate", simulate)
     assert list(facts("run", study(), status=status)) == ["error"]
+
+
+@pytest.mark.parametrize("fault", [lambda *_, **__: len(3), lambda *_, **__: np.stack([])], ids=["Type", "Value"])
+@pytest.mark.parametrize("inside", ["oljax.cli.running.simulate", "oljax.cli.building.sweep"])
+def test_a_fault_inside_is_not_blamed_on_the_input(study, monkeypatch, inside, fault):
+    monkeypatch.setattr(inside, fault)
+    assert re.search(r"unexpected \w+Error.*OLJAX_TRACEBACK", oljax("run", study(), status=1).stderr)
+
+
+def test_an_operation_that_fails_in_oljaxs_own_code_is_no_refusal(study, monkeypatch):
+    monkeypatch.setattr(running, "simulate", None)
+    assert "unexpected TypeError: 'NoneType'" in oljax("run", study(), status=1).stderr
 
 
 def test_show_prints_exports_and_draws_a_saved_result(tmp_path, expected):
