@@ -1,6 +1,7 @@
 """Run notebooks and store their outputs: `python notebooks/refresh.py [NOTEBOOK ...]`, by default all of them."""
 
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
@@ -11,11 +12,23 @@ from nbclient import NotebookClient
 NOTEBOOKS = sorted(Path(__file__).parent.glob("*.ipynb"))
 
 
-def execute(notebook, folder):
+@contextmanager
+def kernel(folder):
+    """Yield a function that runs a notebook, each with no names left from the last."""
     # With no folders to search, the kernel is this Python, whatever kernels the user has installed.
-    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    client = NotebookClient(notebook, km=kernel, timeout=600, record_timing=False)
-    return client.execute(cwd=str(folder), cleanup_kc=True)
+    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    client = NotebookClient(nbformat.v4.new_notebook(), km=manager, timeout=600, record_timing=False)
+
+    def execute(notebook):
+        client.wait_for_reply(client.kc.execute("%reset -f", silent=True))
+        client.nb = notebook
+        client.reset_execution_trackers()
+        for place, cell in enumerate(notebook.cells):
+            client.execute_cell(cell, place, execution_count=client.code_cells_executed + 1)
+        return notebook
+
+    with client.setup_kernel(cwd=str(folder), cleanup_kc=True):
+        yield execute
 
 
 def tidy(notebook):
@@ -35,5 +48,6 @@ def tidy(notebook):
 
 if __name__ == "__main__":
     for path in map(Path, sys.argv[1:] or NOTEBOOKS):
-        nbformat.write(tidy(execute(nbformat.read(path, as_version=4), path.parent)), path)
+        with kernel(path.parent) as execute:
+            nbformat.write(tidy(execute(nbformat.read(path, as_version=4))), path)
         print(path.name)

@@ -1,20 +1,28 @@
 """The notebooks run in a real kernel, and are committed with outputs that are fit to read."""
 
 import re
+from contextlib import ExitStack
 from pathlib import Path
 
 import nbformat
 import pytest
+from nbclient.exceptions import CellExecutionError
 
-from notebooks.refresh import NOTEBOOKS, execute, tidy
+from notebooks.refresh import NOTEBOOKS, kernel, tidy
 
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
-@pytest.fixture(autouse=True)
-def _own_settings(tmp_path, monkeypatch):
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
-    monkeypatch.delenv("MPLBACKEND", raising=False)
+@pytest.fixture(scope="module")
+def execute(tmp_path_factory):
+    """One kernel for all, which imports and compiles what they share only once."""
+    folder = tmp_path_factory.mktemp("notebooks")
+    with ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("IPYTHONDIR", str(folder / "ipython"))
+            patch.delenv("MPLBACKEND", raising=False)
+            execute = stack.enter_context(kernel(folder))
+        yield execute
 
 
 def outputs(notebook):
@@ -26,9 +34,9 @@ def kinds(notebook):
 
 
 @each_notebook
-def test_it_runs_and_shows_what_is_stored(path, tmp_path):
+def test_it_runs_and_shows_what_is_stored(path, execute):
     stored = nbformat.read(path, as_version=4)
-    fresh = execute(nbformat.read(path, as_version=4), tmp_path)
+    fresh = execute(nbformat.read(path, as_version=4))
     assert [output.text for output in outputs(fresh) if "Warning" in output.get("text", "")] == []
     assert kinds(tidy(fresh)) == kinds(stored), "run `make notebooks`"
 
@@ -52,7 +60,7 @@ def test_the_guide_names_every_notebook():
     assert set(re.findall(r"\(([^()]+\.ipynb)\)", guide)) == {path.name for path in NOTEBOOKS}
 
 
-def test_a_long_run_shows_a_bar_and_then_a_table(tmp_path):
+def test_a_long_run_shows_a_bar_and_then_a_table(execute):
     # The pause makes the run outlast the bar's delay on any machine.
     source = """
 import time, jax, oljax as ol
@@ -63,6 +71,13 @@ def slow_losses(key, t):
 
 ol.simulate(ol.experts.Hedge(), ol.experts.CustomLosses(slow_losses, 2), rounds=4, games=1)
 """
-    shown = outputs(execute(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)]), tmp_path))
+    shown = outputs(execute(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])))
     assert any("%|" in output.get("text", "") for output in shown)
     assert any("<table" in output.get("data", {}).get("text/html", "") for output in shown)
+
+
+def test_a_notebook_cannot_lean_on_the_names_of_another(execute):
+    first, second = (nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]) for code in ("x = 1", "x"))
+    execute(first)
+    with pytest.raises(CellExecutionError, match="NameError"):
+        execute(second)
