@@ -1,6 +1,7 @@
 """The parts of the manual that come from the code.
 
-`python docs/generate.py` rewrites the tables of choosing.md. MkDocs loads this file as a hook, for the API reference.
+`python docs/generate.py` rewrites the tables of choosing.md. MkDocs loads this file as a hook, and so takes
+those tables and the API reference straight from the code.
 """
 
 import inspect
@@ -62,6 +63,7 @@ def _methods(value):
 
 
 def on_page_markdown(markdown, page, **_):
+    markdown = choosing_page() if page.file.src_uri == CHOOSING.name else markdown
     # Links to the rest of the repository work on a git host, but have no target in the site.
     markdown = re.sub(r"\[([^\]]+)\]\(\.\./([^)]+)\)", _without_link, markdown)
     return markdown + api_reference() if page.file.src_uri == "api.md" else markdown

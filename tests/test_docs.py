@@ -15,6 +15,8 @@ from docs import generate
 from oljax import catalogue
 from oljax.cli import app
 
+pytestmark = pytest.mark.usefixtures("_quick_to_compile")
+
 ROOT = Path(__file__).parents[1]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "notebooks" / "README.md", *MANUAL]
@@ -59,8 +61,11 @@ def test_the_readme_leads_to_every_page():
     assert [page.name for page in MANUAL if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_table_of_learners_is_current():
-    assert generate.CHOOSING.read_text(encoding="utf-8") == generate.choosing_page(), "run `python docs/generate.py`"
+def test_the_stored_table_of_learners_says_what_the_code_does():
+    """It may lack a new learner, since the manual is built from the code."""
+    stored, current = generate.CHOOSING.read_text(encoding="utf-8"), generate.choosing_page()
+    assert "| `Hedge` |" in stored
+    assert {*stored.splitlines()} <= {*current.splitlines()}, "run `python docs/generate.py`"
 
 
 def test_running_lists_every_argument_and_method():

@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 
 from oljax.cli import app, games
 
+pytestmark = pytest.mark.usefixtures("_quick_to_compile")
+
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):

@@ -7,6 +7,8 @@ from oljax.core.pairing import pair
 from oljax.testing.conformance import usual_environment
 from tests.test_catalogue import LEARNER_CASES, name
 
+pytestmark = pytest.mark.usefixtures("_quick_to_compile")
+
 ROUNDS, GAMES = 200, 32
 
 

@@ -12,6 +12,8 @@ from oljax import classification, experts
 from oljax.results.claims import Claim
 from tests.examples import MEANS
 
+pytestmark = pytest.mark.usefixtures("_quick_to_compile")
+
 LOSSES = experts.BernoulliLosses(MEANS)
 
 

@@ -16,6 +16,8 @@ import oljax as ol
 from oljax.experts import BernoulliLosses, Hedge
 from oljax.results.drawing.shares import draw_shares
 
+pytestmark = pytest.mark.usefixtures("_quick_to_compile")
+
 ROUNDS, GAMES, RATES = 30, 8, [1.0, 0.1, 0.3]
 NAMES = [r"$\nosuch$", "_a <b> & c"]
 COINS = BernoulliLosses([0.4, 0.6], names=NAMES)
