@@ -1,4 +1,4 @@
-"""Every public learner and environment, as the catalogue finds them. See tests/examples for how to add one."""
+"""Every public learner and environment, as the catalogue finds them. Their settings are in tests/examples."""
 
 import inspect
 import itertools
@@ -12,6 +12,7 @@ import pytest
 import oljax as ol
 from oljax import catalogue
 from tests import examples
+from tests.examples.contextual import LINEAR
 
 ROUNDS = 4
 
@@ -24,8 +25,20 @@ def is_player(value):
     return inspect.isclass(value) and issubclass(value, ol.Learner | ol.Environment) and not inspect.isabstract(value)
 
 
+def default_case(entry):
+    """For a learner that needs no argument but a class, its setting's usual game."""
+    required = [name for name, each in entry.signature.parameters.items() if each.default is each.empty]
+    if entry.kind != "learner" or required not in ([], ["H"]):
+        return []
+    learner = entry.value(*[ol.classes.thresholds(examples.POINTS)] * len(required))
+    usual = {"bandits": ol.bandits.BernoulliRewards(examples.MEANS), "contextual": LINEAR}
+    return [(learner, usual[entry.module]) if entry.module in usual else learner]
+
+
 def gather_cases():
     cases = [entry for module in modules_of(examples) for entry in module.EXAMPLES]
+    listed = {type(case[0] if isinstance(case, tuple) else case) for case in cases}
+    cases += [case for entry in catalogue.entries() if entry.value not in listed for case in default_case(entry)]
     learners = [case if isinstance(case, tuple) else (case,) for case in cases if not isinstance(case, ol.Environment)]
     environments = [(case,) for case in cases if isinstance(case, ol.Environment)]
     for learner, environment, *_ in (case for case in learners if len(case) > 1):
@@ -83,7 +96,7 @@ def test_the_table_has_five_cells_for_each_learner():
 
 
 def test_everything_public_has_an_example():
-    assert not sorted(map(name, PUBLIC - EXAMPLE_OF.keys())), "add each to tests/examples/<setting>.py"
+    assert not sorted(map(name, PUBLIC - EXAMPLE_OF.keys())), "give the arguments of each in tests/examples/"
 
 
 @pytest.mark.parametrize("case", LEARNER_CASES, ids=name)
