@@ -173,6 +173,20 @@ def test_default_bounds_are_the_theorems():
     assert not convex.GradientDescent(curvature=1).bound(spec)[0].applies
 
 
+def test_the_other_bounds_are_the_theorems():
+    spec, D, log = convex.QuadraticLosses(TARGETS, gradient_bound=G).spec(T), 2, np.log
+    gamma = min(1 / G**2, 1 / (4 * G * D)) / 2
+    cases = [
+        (convex.GradientDescent(curvature=0.5), G**2 * (1 + log(T))),
+        (convex.AdaGrad(), D * (2 * 7) ** 0.5),
+        (convex.OnlineNewton(gamma), (1 + DIM * log(1 + T * (gamma * G * D) ** 2 / DIM)) / (2 * gamma)),
+        (convex.CoinBetting(3), G * (3 + D * (T * log(1 + 4 * T**2 * D**2 / 3**2)) ** 0.5)),
+    ]
+    for learner, limit in cases:
+        (bound,) = learner.bound(spec)
+        assert bound.limit(T, *[7] * len(bound.uses)) == pytest.approx(limit), learner
+
+
 def test_adam_has_linear_regret_where_amsgrad_does_not():
     losses = convex.LinearLosses(convex.Recorded([[3], [-1], [-1]], cycle=True), convex.Box(start=[1.0]))
     settings = {"b1": 0, "b2": 0.1, "learning_rate": lambda steps: 0.5 / jnp.sqrt(steps + 1.0)}

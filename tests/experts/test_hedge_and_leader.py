@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import oljax as ol
+from oljax.core.pairing import pair
 from oljax.experts import BernoulliLosses, FollowTheLeader, Hedge, RecordedLosses
 from tests import known
 from tests.reference import experts as reference
@@ -66,7 +67,7 @@ def test_bounds_hold_on_every_binary_sequence():
     stack = np.array(list(itertools.product([0, 1], repeat=12))).reshape(-1, 6, 2)
     result = ol.simulate([Hedge(), Hedge(0.3), FollowTheLeader()], RecordedLosses(stack))
     regrets = result.final("regret").values
-    changes = ol.simulate(FollowTheLeader(), RecordedLosses(stack)).final("leader_changes").values[0]
+    changes = result.final("leader_changes").values[2]
     limits = [math.sqrt(6 * math.log(2) / 2), math.log(2) / 0.3 + 0.3 * 6 / 8, changes]
     for regret, limit in zip(regrets, limits, strict=True):
         assert (regret <= limit).all()
@@ -91,4 +92,5 @@ def test_the_default_rate_and_the_bound_scale_with_the_range():
 
 def test_no_bound_is_shown_when_the_competitors_are_hypotheses():
     labels = ol.classification.NoisyLabels(ol.classes.thresholds(3), 0.1)
-    assert not ol.simulate([Hedge(), FollowTheLeader()], labels, rounds=5, games=1).guarantees
+    for learner in (Hedge(), FollowTheLeader()):
+        assert not pair(learner, labels, None, 5).bounds()

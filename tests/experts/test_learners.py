@@ -15,7 +15,7 @@ from oljax.experts.learners.squint import evidence
 from tests import known
 from tests.experts.stepping import distributions
 from tests.reference import experts_catalogue as reference
-from tests.reference.experts import leader_experiment
+from tests.reference.experts import leader_experiment, regret
 
 ROUNDS, EXPERTS = 60, 5
 PRIOR = [1, 2, 3, 0.01, 4]
@@ -108,7 +108,7 @@ def test_weights_stay_valid_on_identical_experts_and_beyond_the_range(name):
 
 @pytest.mark.parametrize("precision", ["float32", "float64"])
 def test_follow_the_leader_experiments(precision):
-    stack = ex.RecordedLosses([leader_experiment(number) for number in (1, 2, 3, 4)])
+    tables = [leader_experiment(number) for number in (1, 2, 3, 4)]
     cases = [
         (ex.Hedge(anytime=True), [12.8866927241, 13.0424434638, 14.409286054, 7.1198056537]),
         (ex.AdaHedge(), [13.1703420409, 13.3840767977, 14.6599755021, 1.4723137466]),
@@ -119,7 +119,8 @@ def test_follow_the_leader_experiments(precision):
         fixed = {"ftl": ex.FollowTheLeader(), "hedge_eta_1": ex.Hedge(1), "hedge_tuned": ex.Hedge()}
         cases += [(learner, [row[name] for row in exact]) for name, learner in fixed.items()]
     learners, expected = map(list, zip(*cases, strict=True))
-    found = ol.simulate(learners, stack, precision=precision, metrics=["regret"]).final("regret")
+    with jax.enable_x64(precision == "float64"):
+        found = [[regret(distributions(learner, table), table)[-1] for table in tables] for learner in learners]
     tolerance = {"rtol": 1e-3} if precision == "float32" else {"rtol": 0, "atol": 1e-6}
     np.testing.assert_allclose(found, expected, **tolerance)
 

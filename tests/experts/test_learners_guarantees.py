@@ -85,6 +85,30 @@ def test_stated_bounds_hold_in_every_game_and_round(learner):
         assert (found / limit).max() > 0.05
 
 
+def test_each_bounds_formula_has_the_value_in_its_theorem():
+    N, T, L, log, sqrt = 5, 1000, 300, np.log, np.sqrt
+    small_loss, level = sqrt(L * (T - L) * log(N) / T), N * (0.5 + log(T + 1))
+    prod = 3 * log(N) + log(1 + N * (1 + log(T + 1)) / (2 * np.e))
+    cases = [
+        (ex.Hedge(anytime=True), [sqrt(T * log(N))]),
+        (ex.OptimisticHedge(), [sqrt(2 * T * log(N))]),
+        (ex.PerturbedLeader(), [2 * sqrt(T * log(N))]),
+        (ex.PerturbedLeader(noise="gumbel"), [sqrt(T * log(N) / 2)]),
+        (ex.AdaHedge(), [sqrt(T * log(N)) + 4 / 3 * log(N) + 2, 2 * small_loss + 16 / 3 * log(N) + 2]),
+        (ex.FlipFlop(), [5.64 * small_loss + 35.53 * log(N) + 7.79 * sqrt(log(N)) + 7.55]),
+        (ex.AdaNormalHedge(), [sqrt(3 * T * (log(N) + log(2.5 + 1.5 * log(1 + T)) + log(1 + log(N))))]),
+        (ex.Squint(), [sqrt(2 * T) * (1 + sqrt(2 * log(level))) + 5 * log(1 + N * (1 + 2 * log(T + 1)))]),
+        (ex.MLProd(), [2 * sqrt(T * log(N))]),
+        (ex.MLProd(adaptive=True), [prod * sqrt((1 + T) / log(N)) + 2 * prod]),
+        (ex.MLPoly(), [sqrt(N * (1 + log(1 + T)) * (1 + T))]),
+        (ex.BOA(0.1), [log(N) / 0.1 + 0.1 * T]),
+        (ex.RegretMatching(), [sqrt(N * T)]),
+    ]
+    for learner, limits in cases:
+        found = [bound.limit(T, *[L] * len(bound.uses)) for bound in learner.bound(ol.Spec(N, T))]
+        assert found == pytest.approx(limits), learner
+
+
 def test_flipflop_stays_within_a_factor_of_the_leader():
     for seed in range(30):
         losses = np.random.default_rng(seed).random((ROUNDS, EXPERTS)) < np.linspace(0.5 - seed / 100, 0.5, EXPERTS)

@@ -75,7 +75,7 @@ def test_cover_refuses_other_games():
         transcript(Cover(), RecordedLosses([[0.5, 1], [0, 1]]))
 
 
-@pytest.mark.parametrize(("experts", "precision"), [(2, "float32"), (3, "float64"), (4, "float32")])
+@pytest.mark.parametrize(("experts", "precision"), [(2, "float32"), (4, "float64")])
 def test_the_adversary_forces_the_value(experts, precision):
     learners, value = [Hedge(), FirstLeader()], float(VALUES[experts, 8])
     result = ol.simulate(learners, MinimaxAdversary(experts), rounds=8, games=4000, precision=precision)

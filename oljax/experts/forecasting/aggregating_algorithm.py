@@ -17,7 +17,7 @@ from oljax.experts.environments.sleeping import charge_sleepers
 from oljax.experts.forecasting.outcome import Correction, mix
 from oljax.experts.forecasting.tables import Advice, Rows
 from oljax.experts.learners.base import PriorLearner
-from oljax.experts.learners.retuning import NARROWEST
+from oljax.experts.learners.retuning import narrowest
 
 
 class MixtureState(NamedTuple):
@@ -72,7 +72,7 @@ class AggregatingAlgorithm(PriorLearner):
         return super().prepare(spec)
 
     def init(self, spec: Spec, key: Array) -> MixtureState:
-        return MixtureState(Total.zeros(spec.size), jnp.asarray(NARROWEST, float))
+        return MixtureState(Total.zeros(spec.size), jnp.asarray(narrowest() ** 2, float))
 
     def act(self, state: MixtureState, t: Array, context: Advice, noise: Array) -> Play:
         logs, forecasts = self._log_weights(state, context), context.forecasts

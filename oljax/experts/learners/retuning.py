@@ -17,8 +17,10 @@ from oljax.core.states import as_state
 from oljax.experts.learners.regrets import Sums
 from oljax.experts.learners.wrapper import Wrapper
 
-NARROWEST = 2.0**-60
-"""The width of the range until a loss is seen. Tunings can divide by it, or by its square, in float32."""
+
+def narrowest() -> float:
+    """The width of the range until a loss is seen: near the least whose square a tuning can divide by."""
+    return 4 * float(jnp.finfo(jnp.result_type(float)).tiny) ** 0.5
 
 
 class RetuningState(NamedTuple):
@@ -44,7 +46,7 @@ class Retuning(Wrapper):
         self.scale = scale
 
     def inner_spec(self, spec: Spec) -> Spec:
-        spec = spec.replace(low=0.0, high=NARROWEST if self.scale is None else self.scale, typical=None)
+        spec = spec.replace(low=0.0, high=narrowest() if self.scale is None else self.scale, typical=None)
         return spec if self.scale is None else spec.unbounded()
 
     def init(self, spec: Spec, key: Array) -> RetuningState:
@@ -78,4 +80,4 @@ class Retuning(Wrapper):
 def _retuned(current: Any, before: Any, after: Any) -> Any:
     if isinstance(current, Sums):
         return current.in_units_of(after.span)
-    return jnp.where(jnp.all(current == before), after, current)
+    return jnp.where(current == before, after, current)
