@@ -57,7 +57,7 @@ print(combined), rows.to_csv("combined.csv")
 H = ol.classes.HypothesisClass(*ol.data.hypotheses("class.csv"))
 print(ol.theory.vc_dimension(H), ol.theory.littlestone_dimension(H), ol.theory.shattered_tree(H))
 """,
-        (10, 100_000),
+        (10, 10_000),
     ),
 }
 STUDY = """rounds = 1000
@@ -170,7 +170,8 @@ def command(name):
             if name == "run":
                 path.write_text(STUDY.format(size=size))
             else:
-                table = rng.random((size, 11)) if name == "aggregate" else rng.integers(2, size=(size, 20))
+                # The rows of a class count in binary, so that the search is short and the interface shows.
+                table = rng.random((size, 11)) if name == "aggregate" else np.arange(size)[:, None] >> np.arange(14) & 1
                 pd.DataFrame(table).add_prefix("f").to_csv(path, index=False, float_format="%.4f")
             theirs = "import oljax as ol" + script.format(size=size)
             title = f"{size:,} {'games' if name == 'run' else 'rows'}"

@@ -56,7 +56,7 @@ def _problems(solver):
     import oljax as ol
 
     if solver == "minimax_regret":
-        for experts, rounds in (2, 10), (2, 10_000), (3, 100), (4, 50), (10, 10):
+        for experts, rounds in (2, 10), (2, 10_000), (3, 30), (3, 100), (4, 10), (10, 2):
             yield (
                 f"{experts} experts, {rounds:,} rounds",
                 partial(ol.theory.minimax_regret, experts=experts, rounds=rounds),
