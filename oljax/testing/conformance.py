@@ -9,7 +9,7 @@ from jax import Array
 
 from oljax.classification import Classifier, Disjunction, Realizable
 from oljax.convex import Domain, LinearLosses, Signs, Simplex
-from oljax.convex.domains import flat
+from oljax.convex.points import flat
 from oljax.core.failures import GameError
 from oljax.core.feedback import Feedback, Observation
 from oljax.core.outcomes import Outcome, Play, Turn

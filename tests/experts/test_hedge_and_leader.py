@@ -67,7 +67,7 @@ def test_bounds_hold_on_every_binary_sequence():
     stack = np.array(list(itertools.product([0, 1], repeat=12))).reshape(-1, 6, 2)
     result = ol.simulate([Hedge(), Hedge(0.3), FollowTheLeader()], RecordedLosses(stack))
     regrets = result.final("regret").values
-    changes = result.final("leader_changes").values[2]
+    changes = ol.simulate(FollowTheLeader(), RecordedLosses(stack)).final("leader_changes").values[0]
     limits = [math.sqrt(6 * math.log(2) / 2), math.log(2) / 0.3 + 0.3 * 6 / 8, changes]
     for regret, limit in zip(regrets, limits, strict=True):
         assert (regret <= limit).all()
