@@ -8,7 +8,7 @@ from scipy import stats
 
 from oljax.core import samplers
 from oljax.core.streams import Role, Stream, Words, seed_words
-from tests.known import LEVEL, assert_law, assert_uniform
+from tests.known import LEVEL, assert_law, assert_mean_and_sd, assert_uniform
 
 DRAWS = 100_000
 
@@ -53,6 +53,32 @@ def test_sums_over_arms_are_binomial(words, mean):
 )
 def test_rounds_games_roles_and_seeds_are_independent(words, other):
     assert_uniform(16 * (words[:, 0] >> 28) + (first_word(keys_of(**other)) >> 28), 256)
+
+
+@pytest.fixture(scope="module")
+def sequences():
+    """Games x rounds, of one arm."""
+    keys = Stream(seed_words(0), np.arange(64)[:, None]).words(Role.ENVIRONMENT, np.arange(2**15)[None])
+    return np.asarray(jax.vmap(lambda row: first_word(jax.vmap(Words.key)(row)))(keys))
+
+
+@pytest.mark.parametrize("shift", [0, 28])
+def test_one_games_rounds_are_independent_at_every_lag(sequences, shift):
+    """Game by game, since a pattern that differs between games would average out."""
+    digits = (sequences[:8] >> shift) & 15
+    blocks = [game.reshape(-1, 2, lag) for game in digits for lag in 2 ** np.arange(15)]
+    counts = [np.bincount((16 * block[:, 0] + block[:, 1]).ravel(), minlength=256) for block in blocks]
+    assert stats.chisquare(counts, axis=1).pvalue.min() > LEVEL / len(counts)
+
+
+def test_two_games_and_two_rounds_are_independent_together(sequences):
+    digits = sequences >> 30
+    assert_uniform(64 * digits[::2, ::2] + 16 * digits[::2, 1::2] + 4 * digits[1::2, ::2] + digits[1::2, 1::2], 256)
+
+
+def test_long_sums_over_rounds_have_their_full_variance(sequences):
+    scores = (2 * (sequences >> 31).reshape(-1, 2**11).sum(1, dtype=int) - 2**11) / 2**5.5
+    assert_mean_and_sd(scores, 0, 1)
 
 
 @jax.jit
