@@ -79,10 +79,8 @@ class AgnosticSOA(Classifier):
         return eqx.tree_at(lambda learner: learner.flips, self, flips, is_leaf=lambda leaf: leaf is None)
 
     def init(self, spec: Spec, key: Array) -> AgnosticState:
-        if self.flips is None:
-            raise ValueError("AgnosticSOA makes its experts in prepare: use learner = learner.prepare(spec) first")
-        spaces = jax.vmap(lambda _: VersionSpace.full(self.H.size))(self.flips[0])
-        return AgnosticState(spaces, self.hedge.init(self._experts_spec(spec), key))
+        hedge = self.hedge.init(self._experts_spec(spec), key)
+        return AgnosticState(jax.vmap(lambda _: VersionSpace.full(self.H.size))(self.flips[0]), hedge)
 
     def act(self, state: AgnosticState, t: Array, context: Any, noise: Array) -> Array:
         return vote(self.hedge.act(state.hedge, t, None, noise), self._advice(state.spaces, t, context))
@@ -111,6 +109,8 @@ class AgnosticSOA(Classifier):
         return [dataclasses.replace(bound, source=source, conditions=self.covers_competitors(spec))]
 
     def _experts_spec(self, spec: Spec) -> Spec:
+        if self.flips is None:
+            raise ValueError("AgnosticSOA makes its experts in prepare: use learner = learner.prepare(spec) first")
         return Spec(self.flips.shape[1], spec.horizon, binary=True)
 
     def _advice(self, spaces: VersionSpace, t: Array, context: Any) -> Array:

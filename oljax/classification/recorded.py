@@ -1,21 +1,51 @@
-"""Labelled points from a record."""
+"""Labelled examples from a record."""
 
 from typing import Any
 
-import equinox as eqx
-import jax.numpy as jnp
+import jax
 from jax import Array
 
-from oljax.classes.base import Hypotheses
-from oljax.classification.base import Label
-from oljax.classification.environments import ShowsPoints
+from oljax.classes.base import Hypotheses, check_class
+from oljax.classification.base import Label, Labeller
+from oljax.convex.environments.sources import Recorded
 from oljax.core import checks
 from oljax.core.outcomes import Play
-from oljax.core.shuffling import Deck
+from oljax.core.protocol import Environment
 from oljax.core.spec import Spec
 
 
-class RecordedLabels(ShowsPoints):
+class ShowsRecord(Environment):
+    """Shows each recorded context once. A subclass defines `spec`, and `respond` from the round's `recorded_label`."""
+
+    record: Recorded
+
+    def __init__(self, name: str, contexts: Any, labels: Any, shuffle: bool) -> None:
+        if (rows := len(jax.tree.leaves(contexts)[0])) != len(labels):
+            raise ValueError(f"there are {rows:,} {name} but {len(labels):,} labels; give one for each")
+        self.record = Recorded((contexts, labels), shuffle=shuffle, name="the record")
+
+    @property
+    def rounds(self) -> int | None:
+        return self.record.rounds
+
+    @property
+    def context_shape(self) -> Any:
+        return checks.shapes(self.record.rows[0], skip=1)
+
+    def init(self, spec: Spec, key: Array, game: Array) -> Any:
+        return self.record.init(key)
+
+    def show(self, state: Any, t: Array, noise: Array) -> Any:
+        return self.record.row(state, t, None, noise)[0]
+
+    def recorded_label(self, state: Any, t: Array, noise: Array) -> Array:
+        return self.record.row(state, t, None, noise)[1]
+
+    def update(self, state: Any, t: Array, context: Any, play: Play, outcome: Any) -> Any:
+        return self.record.after(state, t)
+
+
+class RecordedLabels(ShowsRecord, Labeller):
     """Show recorded points with their recorded labels.
 
     Args:
@@ -30,24 +60,12 @@ class RecordedLabels(ShowsPoints):
     1
     """
 
-    labels: Any
-    shuffle: bool = eqx.field(static=True)
-
     def __init__(self, H: Hypotheses, points: Any, labels: Any, shuffle: bool = False) -> None:
-        super().__init__(H, () if points is None else points)
-        self.labels = checks.labels("labels", labels, ("position",))
-        self.shuffle = checks.flag("shuffle", shuffle)
-        if self.rounds != len(self.labels):
-            raise ValueError(f"there are {self.rounds:,} points but {len(self.labels):,} labels; give one for each")
+        self.H = check_class(H)
+        super().__init__("points", H.check_points(points), checks.labels("labels", labels, ("position",)), shuffle)
 
-    def init(self, spec: Spec, key: Array, game: Array) -> Deck | None:
-        return Deck.shuffled(len(self.labels), key) if self.shuffle else None
+    def spec(self, rounds: int) -> Spec:
+        return self.H.spec(rounds).replace(context=self.context_shape)
 
-    def show(self, state: Deck | None, t: Array, noise: Array) -> Array:
-        return super().show(None, t if state is None else state.top, noise)
-
-    def respond(self, state: Deck | None, t: Array, context: Array, forecast: None, noise: Array) -> Label:
-        return Label(jnp.asarray(self.labels)[t if state is None else state.top], context, self.H)
-
-    def update(self, state: Deck | None, t: Array, context: Array, play: Play, outcome: Label) -> Deck | None:
-        return None if state is None else state.after(t)
+    def respond(self, state: Any, t: Array, context: Any, forecast: None, noise: Array) -> Label:
+        return Label(self.recorded_label(state, t, noise), context, self.H)

@@ -38,7 +38,7 @@ class RandomizedWeightedMajority(Voting):
 
     def __init__(self, H: Hypotheses, beta: float | None = None) -> None:
         self.beta = None if beta is None else checks.real("beta", beta, 0, 1, strict=True)
-        eta = None if self.beta is None else -(jnp if checks.is_traced(beta) else math).log(self.beta)
+        eta = None if self.beta is None else -checks.arrays(beta).log(self.beta)
         super().__init__(H, Hedge(eta))
 
 

@@ -5,7 +5,7 @@ from oljax.contextual.environments import LinearRewards, LogisticRewards
 from oljax.contextual.exp4 import Exp4
 from oljax.contextual.game import Advice, ContextualSpec
 from oljax.contextual.linear import LinearThompson, LinUCB
-from oljax.contextual.models import CustomModel, Linear, Model, Network
+from oljax.contextual.models import CustomModel, Linear, Network
 from oljax.contextual.multiclass import MulticlassRewards
 from oljax.contextual.regression import EpsilonGreedy, SquareCB
 
@@ -21,7 +21,6 @@ __all__ = [
     "LinearRewards",
     "LinearThompson",
     "LogisticRewards",
-    "Model",
     "MulticlassRewards",
     "Network",
     "SquareCB",

@@ -10,26 +10,22 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from oljax.bandits.environments.scores import bandit_metrics
+from oljax.bandits.environments.base import BanditGame
+from oljax.bandits.environments.scores import BestArmShare
 from oljax.contextual.game import ContextualFacts, ContextualSpec, dot
 from oljax.core import checks, samplers
-from oljax.core.feedback import Bandit, Feedback
 from oljax.core.metrics import Metric, PseudoRegret
 from oljax.core.outcomes import Outcome
-from oljax.core.protocol import Environment
 from oljax.core.spec import Spec
 from oljax.experts.environments.laws import Bernoulli, Gaussian, Law, unbounded_spec
 from oljax.experts.environments.stochastic import Draws, tabulate
 
 
-class ContextualRewards(Environment):
-    """Under bandit feedback, and scored by pseudo-regret against each round's best arm."""
-
-    def feedback(self) -> Feedback:
-        return Bandit()
+class ContextualRewards(BanditGame):
+    """Scored by pseudo-regret against each round's best arm."""
 
     def metrics(self, spec: Spec) -> list[Metric]:
-        return bandit_metrics(spec, [PseudoRegret(), *super().metrics(spec)])
+        return [PseudoRegret(), *super().metrics(spec), BestArmShare()]
 
 
 class _Generalised(ContextualRewards):
@@ -46,9 +42,10 @@ class _Generalised(ContextualRewards):
         self.features = _finite("arms", arms, ("arm", "feature"), ("round", "arm", "feature")) if given else None
         if arms is None and self.theta.ndim == 1:
             raise TypeError("say how many arms there are, or give their features: pass arms=")
-        self.arms = (
-            self.features.shape[-2] if given else len(self.theta) if arms is None else checks.count("arms", arms)
-        )
+        if given:
+            self.arms = self.features.shape[-2]
+        else:
+            self.arms = len(self.theta) if arms is None else checks.count("arms", arms)
         if self.theta.ndim == 2 and len(self.theta) != self.arms:
             raise ValueError(f"theta has {len(self.theta)} rows for {self.arms} arms; give one vector, or one for each")
         if given and self.features.shape[-1] != self.theta.shape[-1]:

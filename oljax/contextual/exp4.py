@@ -6,7 +6,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from oljax.contextual.game import Advice, row
+from oljax.bandits.adversarial.base import on_pulled_arm
+from oljax.contextual.game import Advice, dot
 from oljax.core.bounds import Bound
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
@@ -14,6 +15,7 @@ from oljax.core.protocol import Learner
 from oljax.core.spec import Spec
 from oljax.core.totals import Total
 from oljax.experts.learners.base import optional_rate
+from oljax.experts.learners.estimating import oblivious
 from oljax.experts.learners.weights import exponential_weights
 
 
@@ -62,8 +64,8 @@ class Exp4(Learner):
         return (exponential_weights(state.losses.gaps(), state.eta)[:, None] * context.advice).sum(0)
 
     def update(self, state: Exp4State, t: Array, context: Advice, play: Play, observation: Observation) -> Exp4State:
-        estimate = (observation.loss - state.low) / jnp.asarray(play.probabilities)[play.action]
-        return state._replace(losses=state.losses.add(row(context.advice.T, play.action) * estimate))
+        estimates = on_pulled_arm(play, observation.loss - state.low)
+        return state._replace(losses=state.losses.add(dot(context.advice, estimates)))
 
     def bound(self, spec: Spec) -> list[Bound]:
         start, eta = np.log(_experts(spec)), self.rate(spec)
@@ -74,10 +76,7 @@ class Exp4(Learner):
                 f"ln N / eta + eta K T{'' if spec.span == 1 else ' range^2'} / 2",
                 "Lattimore and Szepesvári 2020",
                 "in expectation",
-                {
-                    "losses are bounded": spec.bounded,
-                    "losses do not depend on the learner": not spec.facts.adaptive,
-                },
+                {"losses are bounded": spec.bounded, **oblivious(spec)},
             )
         ]
 

@@ -45,7 +45,7 @@ class Network(Model):
     hidden: tuple[int, ...] = eqx.field(static=True)
 
     def __init__(self, hidden: int | Sequence[int] = 32) -> None:
-        self.hidden = tuple(checks.count("hidden", width) for width in np.atleast_1d(hidden).tolist())
+        self.hidden = tuple(checks.count("hidden", width) for width in (hidden if np.iterable(hidden) else [hidden]))
 
     def init(self, spec: Spec, key: Array) -> list[dict[str, Array]]:
         shape = feature_shape(self, spec)

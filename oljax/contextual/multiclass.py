@@ -7,15 +7,15 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from oljax.classification.recorded import ShowsRecord
 from oljax.contextual.environments import ContextualRewards
-from oljax.convex.environments.sources import Recorded
 from oljax.core import checks
 from oljax.core.metrics import Loss, Metric
-from oljax.core.outcomes import Losses, Outcome, Play
+from oljax.core.outcomes import Losses, Outcome
 from oljax.core.spec import Spec
 
 
-class MulticlassRewards(ContextualRewards):
+class MulticlassRewards(ShowsRecord, ContextualRewards):
     """Show one row of features each round. There is an arm for each class, and only the row's own class pays 1.
 
     The best arm never errs, so `pseudo_regret` equals `mistakes`. `best_loss` is that of the best constant arm.
@@ -30,35 +30,21 @@ class MulticlassRewards(ContextualRewards):
     2.0
     """
 
-    record: Recorded
     names: tuple[str, ...] = eqx.field(static=True, repr=False)
 
     def __init__(self, features: Any, labels: Any, shuffle: bool = False) -> None:
         features = checks.array("features", features, ("row", "feature")).astype(float)
         self.names, arms = _classes(labels)
-        self.record = Recorded((features, arms), shuffle=shuffle, name="features and labels")
-
-    @property
-    def rounds(self) -> int | None:
-        return self.record.rounds
+        super().__init__("rows of features", features, arms, shuffle)
 
     def spec(self, rounds: int) -> Spec:
-        return Spec(len(self.names), rounds, binary=True, names=self.names, context=self.record.rows[0].shape[1:])
+        return Spec(len(self.names), rounds, binary=True, names=self.names, context=self.context_shape)
 
     def metrics(self, spec: Spec) -> list[Metric]:
         return [*super().metrics(spec), Loss(name="mistakes")]
 
-    def init(self, spec: Spec, key: Array, game: Array) -> Any:
-        return self.record.init(key)
-
-    def show(self, state: Any, t: Array, noise: Array) -> Array:
-        return self.record.row(state, t, None, noise)[0]
-
     def respond(self, state: Any, t: Array, context: Array, forecast: None, noise: Array) -> Outcome:
-        return _Certain(jnp.arange(len(self.names)) != self.record.row(state, t, None, noise)[1])
-
-    def update(self, state: Any, t: Array, context: Array, play: Play, outcome: Outcome) -> Any:
-        return self.record.after(state, t)
+        return _Certain(jnp.arange(len(self.names)) != self.recorded_label(state, t, noise))
 
 
 class _Certain(Losses):

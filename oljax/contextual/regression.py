@@ -13,7 +13,7 @@ from oljax.contextual.models import Linear, Model
 from oljax.convex.domains import Space
 from oljax.convex.learners.base import ConvexLearner, ConvexState
 from oljax.convex.learners.optax_adapter import Optax
-from oljax.core import checks
+from oljax.core import checks, samplers
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.protocol import Learner
@@ -66,8 +66,7 @@ class _RegressionLearner(Learner):
 
     def act(self, state: RegressionState, t: Array, context: Any, noise: Any) -> Array:
         predicted = lax.optimization_barrier(self.model.predict(state.parameters, features_of(context)))
-        gaps = jnp.maximum(predicted.max() - predicted, 0)
-        best = (gaps <= jnp.finfo(gaps.dtype).eps * abs(predicted)).astype(float)  # the last bit is the compiler's
+        gaps, best = jnp.maximum(predicted.max() - predicted, 0), samplers.leaders(predicted).astype(float)
         return self.explore(gaps, best / best.sum(), jnp.asarray(t, float), state.span)
 
     def update(self, state: Any, t: Array, context: Any, play: Play, observation: Observation) -> RegressionState:

@@ -2,7 +2,7 @@
 
 from oljax.bandits.environments.priors import BetaPrior, GammaPrior, GaussianPrior, Prior, UniformPrior
 from oljax.bandits.environments.recorded import RecordedRewards
-from oljax.bandits.environments.scores import BestArmShare, Pulls
+from oljax.bandits.environments.scores import Pulls
 from oljax.bandits.environments.sleeping import SleepingArms
 from oljax.bandits.environments.stochastic import (
     BernoulliRewards,
@@ -17,7 +17,6 @@ from oljax.experts.environments.means import Drifting, Switching
 
 __all__ = [
     "BernoulliRewards",
-    "BestArmShare",
     "BetaPrior",
     "BetaRewards",
     "Drifting",

@@ -25,8 +25,7 @@ class Prior(Means):
 
     def __init__(self, arms: int, low: Any, high: Any) -> None:
         ones = np.ones(checks.count("arms", arms))
-        module: Any = jnp if checks.is_traced((low, high)) else np
-        self.values = module.stack([low * ones, high * ones])
+        self.values = checks.arrays(low, high).stack([low * ones, high * ones])
 
     @property
     def support(self) -> tuple[float, float] | None:
@@ -110,10 +109,8 @@ class GammaPrior(Prior):
     support = (0, math.inf)
 
     def __init__(self, arms: int, shape: float = 1.0, scale: float = 1.0) -> None:
-        self.shape, self.scale = (
-            checks.real("shape", shape, 0, strict=True),
-            checks.real("scale", scale, 0, strict=True),
-        )
+        self.shape = checks.real("shape", shape, 0, strict=True)
+        self.scale = checks.real("scale", scale, 0, strict=True)
         super().__init__(arms, 0.0, self.scale * (self.shape + 3 * self.shape**0.5))
 
     def sample(self, key: Array, spec: Spec) -> Array:

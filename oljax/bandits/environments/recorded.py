@@ -3,15 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from oljax.bandits.environments.scores import bandit_metrics
+from oljax.bandits.environments.base import BanditGame
 from oljax.core import checks
-from oljax.core.feedback import Bandit, Feedback
-from oljax.core.metrics import Metric
-from oljax.core.spec import Spec
-from oljax.experts.environments.recorded import RecordedLosses
+from oljax.experts.environments.recorded import RecordedLosses, read_table
 
 
-class RecordedRewards(RecordedLosses):
+class RecordedRewards(BanditGame, RecordedLosses):
     """Replay a rounds x arms table in every game, or a games x rounds x arms stack with a table for each game.
 
     There are no means, so the headline is `regret`, against the best arm in hindsight.
@@ -35,16 +32,7 @@ class RecordedRewards(RecordedLosses):
         switches: int | None = None,
     ) -> None:
         low, high = checks.interval("reward_range", reward_range)
-        table = checks.array("rewards", rewards, ("round", "arm"), ("game", "round", "arm"))
-        wanted = f"each must be a number in reward_range=({low}, {high})"
-        checks.cells("rewards", table, (table >= low) & (table <= high), ("game", "row", "column"), wanted)
-        names = checks.names(getattr(rewards, "columns", None) if names is None else names, table.shape[-1], "arms")
+        table, names = read_table("rewards", rewards, "reward_range", (low, high), names, "arm")
         # Widened first: unsigned integers would wrap, and float32 can round a reward past an end of its range.
         table = table.astype(float).clip(low, high) if table.dtype.kind == "f" else table.astype(int)
         super().__init__(1 - table, names, (1 - high, 1 - low), switches)
-
-    def feedback(self) -> Feedback:
-        return Bandit()
-
-    def metrics(self, spec: Spec) -> list[Metric]:
-        return bandit_metrics(spec, super().metrics(spec))

@@ -1,13 +1,13 @@
 """The scores of bandit games."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import equinox as eqx
 import jax.numpy as jnp
 from jax import Array
 
-from oljax.core.metrics import Metric, PseudoRegret
+from oljax.core.metrics import Metric
 from oljax.core.outcomes import Turn
 from oljax.core.spec import Spec
 from oljax.core.totals import Total
@@ -68,9 +68,3 @@ class BestArmShare(Metric):
     def read(self, state: tuple[Array, Array]) -> Array:
         best, rounds = state
         return best.astype(float) / jnp.maximum(rounds, 1).astype(float)
-
-
-def bandit_metrics(spec: Spec, offered: Iterable[Metric]) -> list[Metric]:
-    """The scores of a game, with those of its arms added and pseudo-regret, if it has one, first."""
-    metrics = sorted(offered, key=lambda metric: not isinstance(metric, PseudoRegret))
-    return [*metrics, Pulls().prepare(spec), *[BestArmShare()] * isinstance(metrics[0], PseudoRegret)]

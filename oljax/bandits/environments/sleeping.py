@@ -2,16 +2,13 @@
 
 from typing import Any
 
-from oljax.bandits.environments.scores import bandit_metrics
+from oljax.bandits.environments.base import BanditGame
 from oljax.core import checks
-from oljax.core.feedback import Bandit, Feedback
-from oljax.core.metrics import Metric
 from oljax.core.protocol import Environment
-from oljax.core.spec import Spec
 from oljax.experts.environments.sleeping import SleepingExperts
 
 
-class SleepingArms(SleepingExperts):
+class SleepingArms(BanditGame, SleepingExperts):
     """Another environment, in which only some arms are available in each round. `context.awake` says which.
 
     Pseudo-regret is against the best arm that is available. A learner with `heeds_awake = True` plays as it is, and
@@ -36,9 +33,3 @@ class SleepingArms(SleepingExperts):
         if self.awake.ndim == 2:
             whole = (self.awake == 0) | (self.awake == 1)
             checks.cells("awake", self.awake, whole, ("row", "arm"), "in a table, each must be 0 or 1")
-
-    def feedback(self) -> Feedback:
-        return Bandit()
-
-    def metrics(self, spec: Spec) -> list[Metric]:
-        return bandit_metrics(spec, super().metrics(spec))

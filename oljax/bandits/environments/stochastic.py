@@ -5,29 +5,21 @@ from typing import Any
 
 import numpy as np
 
+from oljax.bandits.environments.base import BanditGame
 from oljax.bandits.environments.laws import Beta, Exponential, Poisson
 from oljax.bandits.environments.priors import OneBetterArm
-from oljax.bandits.environments.scores import bandit_metrics
 from oljax.core import checks
 from oljax.core.bounds import Bound
-from oljax.core.feedback import Bandit, Feedback
-from oljax.core.metrics import Metric
 from oljax.core.spec import Spec
 from oljax.experts.environments.laws import Bernoulli, Gaussian
 from oljax.experts.environments.means import Fixed
 from oljax.experts.environments.stochastic import Stochastic
 
 
-class Rewards(Stochastic):
+class Rewards(BanditGame, Stochastic):
     """Stochastic rewards, under bandit feedback and scored by pseudo-regret."""
 
     rewards = True
-
-    def feedback(self) -> Feedback:
-        return Bandit()
-
-    def metrics(self, spec: Spec) -> list[Metric]:
-        return bandit_metrics(spec, super().metrics(spec))
 
     def reference_lines(self, spec: Spec) -> list[Bound]:
         """Lines for plots that belong to no learner."""

@@ -5,7 +5,8 @@ from typing import Any
 import jax.numpy as jnp
 from jax import Array
 
-from oljax.bandits.stochastic.arms import ArmLearner, Arms, positive
+from oljax.bandits.stochastic.arms import ArmLearner, positive
+from oljax.bandits.stochastic.tallies import Arms
 from oljax.core import checks, samplers
 
 
@@ -49,18 +50,12 @@ class EpsilonGreedy(ArmLearner):
     c: float | None
 
     def __init__(self, epsilon: float | None = None, *, gap: float | None = None, c: float | None = None) -> None:
-        if gap is None:
-            if c is not None:
-                raise ValueError("c sets how a falling epsilon falls; give gap= with it")
-            self.epsilon, self.gap, self.c = (
-                checks.real("epsilon", 0.1 if epsilon is None else epsilon, 0, 1),
-                None,
-                None,
-            )
-        elif epsilon is None:
-            self.epsilon, self.gap, self.c = None, positive("gap", gap), positive("c", 5 if c is None else c)
-        else:
+        if gap is None and c is not None:
+            raise ValueError("c sets how a falling epsilon falls; give gap= with it")
+        if gap is not None and epsilon is not None:
             raise ValueError("give epsilon for a constant share of exploration or gap for a falling one, not both")
+        self.epsilon = checks.real("epsilon", 0.1 if epsilon is None else epsilon, 0, 1) if gap is None else None
+        self.gap, self.c = positive("gap", gap), None if gap is None else positive("c", 5 if c is None else c)
 
     def act(self, state: Arms, t: Array, context: Any, noise: Array) -> Array:
         arms, epsilon = state.seeing(context), self._share(state, jnp.asarray(t, float))

@@ -6,8 +6,9 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from oljax.bandits.stochastic.arms import Arms, gap_bound, keep_key, kept_key, positive
+from oljax.bandits.stochastic.arms import gap_bound, keep_key, kept_key, positive
 from oljax.bandits.stochastic.index_policy import IndexRule
+from oljax.bandits.stochastic.tallies import Arms
 from oljax.core import checks
 from oljax.core.bounds import Bound
 from oljax.core.feedback import Observation

@@ -7,8 +7,8 @@ import equinox as eqx
 import jax.numpy as jnp
 from jax import Array, lax
 
-from oljax.bandits.stochastic.arms import Arms
 from oljax.bandits.stochastic.index_policy import IndexRule
+from oljax.bandits.stochastic.tallies import Arms
 from oljax.core import checks
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play

@@ -3,21 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-import jax.numpy as jnp
-import numpy as np
 from jax import Array
 
 from oljax.classification.linear.base import LinearFacts, TargetLabel, feature_spec
+from oljax.classification.recorded import ShowsRecord
 from oljax.classification.tasting.errors import mistake_metrics
-from oljax.convex.environments.sources import Recorded
 from oljax.core import checks
 from oljax.core.metrics import ExpectedLoss, Loss, Metric
-from oljax.core.outcomes import Play
-from oljax.core.protocol import Environment
 from oljax.core.spec import Spec
 
 
-class Examples(Environment):
+class Examples(ShowsRecord):
     """Show recorded feature vectors with their labels, and count mistakes.
 
     Args:
@@ -32,7 +28,6 @@ class Examples(Environment):
     1
     """
 
-    record: Recorded
     margin: float | None
 
     def __init__(
@@ -41,33 +36,19 @@ class Examples(Environment):
         features = checks.array("features", features, ("round", "feature")).astype(float)
         labels = checks.labels("labels", labels, ("round",))
         if checks.flag("intercept", intercept):
-            module: Any = jnp if checks.is_traced(features) else np
-            features = module.pad(features, ((0, 0), (0, 1)), constant_values=1)
-        self.record = Recorded((features, labels), shuffle=shuffle, name="features and labels")
+            features = checks.arrays(features).pad(features, ((0, 0), (0, 1)), constant_values=1)
+        super().__init__("rows of features", features, labels, shuffle)
         self.margin = None if separator is None else _margin(features, labels, separator)
-
-    @property
-    def rounds(self) -> int | None:
-        return self.record.rounds
 
     def spec(self, rounds: int) -> Spec:
         facts = LinearFacts(radius=None if self.margin is None else self.record.extent().norm, margin=self.margin)
-        return feature_spec(self.record.rows[0].shape[1], rounds, facts)
+        return feature_spec(self.context_shape[0], rounds, facts)
 
     def metrics(self, spec: Spec) -> Sequence[Metric]:
         return [*mistake_metrics(), Loss(), ExpectedLoss()]
 
-    def init(self, spec: Spec, key: Array, game: Array) -> Any:
-        return self.record.init(key)
-
-    def show(self, state: Any, t: Array, noise: Array) -> Array:
-        return self.record.row(state, t, None, noise)[0]
-
     def respond(self, state: Any, t: Array, context: Array, forecast: None, noise: Array) -> TargetLabel:
-        return TargetLabel(self.record.row(state, t, None, noise)[1])
-
-    def update(self, state: Any, t: Array, context: Array, play: Play, outcome: TargetLabel) -> Any:
-        return self.record.after(state, t)
+        return TargetLabel(self.recorded_label(state, t, noise))
 
 
 def _margin(features: Any, labels: Any, separator: Any) -> Any:

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import equinox as eqx
-import jax
 import jax.numpy as jnp
 from jax import Array
 
 from oljax.classification.linear.base import LinearFacts, TargetLabel, feature_spec
 from oljax.classification.tasting.errors import mistake_metrics
-from oljax.convex.environments.generators import symmetric
 from oljax.core import checks, samplers
 from oljax.core.metrics import Metric, regret_metrics
 from oljax.core.protocol import Environment
@@ -75,7 +73,7 @@ class Separable(_Targeted):
         return self.draw_context(key)
 
     def draw_context(self, key: Array) -> Array:
-        normal = jax.lax.erf_inv(symmetric(key, self.dim))
+        normal = samplers.normal(key, jnp.arange(self.dim))
         return normal / jnp.linalg.norm(normal)
 
     def show(self, state: Array, t: Array, noise: Array) -> Array:

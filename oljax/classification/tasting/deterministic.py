@@ -1,15 +1,14 @@
 """Tasting with no randomness, on realizable sequences."""
 
 import math
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
 from oljax.classes.base import Hypotheses
-from oljax.classification.base import Classifier
-from oljax.classification.tasting.base import blind_actions, tasting_action, tasting_reveals
+from oljax.classification.tasting.base import Taster, tasting_action
 from oljax.core.bounds import Bound
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
@@ -23,7 +22,7 @@ class _Weights(NamedTuple):
     action: Array
 
 
-class DeterministicTasting(Classifier):
+class DeterministicTasting(Taster):
     """Taste once the hypotheses that say +1 weigh |H| together, and then drop those that were wrong.
 
     Weights start at 1. In a round with no tasting, those that said +1 are multiplied by 1 + eta. If it is -1 that
@@ -42,17 +41,11 @@ class DeterministicTasting(Classifier):
     True
     """
 
-    needs = ("seen_label",)
-
     eta: float | None
 
     def __init__(self, H: Hypotheses, eta: float | None = None) -> None:
         super().__init__(H)
         self.eta = optional_rate(eta)
-
-    def prepare(self, spec: Spec) -> Self:
-        blind_actions(spec)
-        return super().prepare(spec)
 
     def rate(self, spec: Spec) -> Any:
         return (math.log(max(self.H.size, 2)) / spec.horizon) ** 0.5 if self.eta is None else self.eta
@@ -67,9 +60,8 @@ class DeterministicTasting(Classifier):
         return jnp.where(weight >= self.H.size * (1 - 16 * jnp.finfo(weight.dtype).eps), state.action, 1 - state.action)
 
     def update(self, state: _Weights, t: Array, context: Any, play: Play, observation: Observation) -> _Weights:
-        tasted, label = play.action == state.action, observation.seen_label
-        wrong = tasted & (label != 0) & (self.H.advice(context) != (label > 0))
-        raised = self._urging(state, context) & jnp.logical_not(tasted)
+        wrong = self.caught(state.action, context, play, observation)
+        raised = self._urging(state, context) & (play.action != state.action)
         return state._replace(raises=jnp.where(wrong, -1, state.raises + raised.astype(jnp.int32)))
 
     def failures(self, state: _Weights) -> dict[str, Array]:
@@ -85,7 +77,7 @@ class DeterministicTasting(Classifier):
                 lambda t, best: np.where(best == 0, 1 + eta * t + missed, np.inf),
                 "1 + eta T + ceil(ln |H| / ln(1 + eta)), if best_loss is 0",
                 "after Chase and Mehalel 2025",
-                conditions={**tasting_reveals(spec), **self.covers_competitors(spec)},
+                conditions=self.conditions(spec),
                 uses=("best_loss",),
             )
         ]

@@ -1,14 +1,13 @@
 """Exp4.AT."""
 
 import math
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 from jax import Array
 
 from oljax.classes.base import Hypotheses
-from oljax.classification.base import Classifier
-from oljax.classification.tasting.base import blind_actions, taste_more, tasting_action, tasting_reveals
+from oljax.classification.tasting.base import Taster, taste_more, tasting_action
 from oljax.classification.voting import vote
 from oljax.core import checks
 from oljax.core.bounds import Bound
@@ -27,7 +26,7 @@ class _Errors(NamedTuple):
     action: Array
 
 
-class Exp4AT(Classifier):
+class Exp4AT(Taster):
     """Taste with probability p = eta + (1 - eta) v, where v is the share of weight on the hypotheses that would.
 
     After tasting, the weight of each hypothesis that was wrong is multiplied by exp(-eta / p).
@@ -45,17 +44,11 @@ class Exp4AT(Classifier):
     True
     """
 
-    needs = ("seen_label",)
-
     eta: float | None
 
     def __init__(self, H: Hypotheses, eta: float | None = None) -> None:
         super().__init__(H)
         self.eta = None if eta is None else checks.real("eta", eta, 0, 1, strict=True)
-
-    def prepare(self, spec: Spec) -> Self:
-        blind_actions(spec)
-        return super().prepare(spec)
 
     def rate(self, spec: Spec) -> Any:
         if self.eta is not None:
@@ -70,8 +63,7 @@ class Exp4AT(Classifier):
         return taste_more(shares, state.action, state.eta)
 
     def update(self, state: _Errors, t: Array, context: Any, play: Play, observation: Observation) -> _Errors:
-        label = observation.seen_label
-        caught = (play.action == state.action) & (label != 0) & (self.H.advice(context) != (label > 0))
+        caught = self.caught(state.action, context, play, observation)
         return state._replace(totals=state.totals.add(importance_weighted(caught, 1, play.shares(2)[state.action])))
 
     def bound(self, spec: Spec) -> list[Bound]:
@@ -83,6 +75,6 @@ class Exp4AT(Classifier):
                 "ln |H| / eta + 2 eta T",
                 "Raman, Subedi, Raman and Tewari 2024",
                 "in expectation",
-                {"eta <= 1/2": eta <= 0.5, **oblivious(spec), **tasting_reveals(spec), **self.covers_competitors(spec)},
+                {"eta <= 1/2": eta <= 0.5, **oblivious(spec), **self.conditions(spec)},
             )
         ]

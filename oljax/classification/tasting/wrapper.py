@@ -101,6 +101,9 @@ class Tasting(Wrapper):
         inner = jax.tree.map(lambda new, old: jnp.where(seen, new, old), updated, inner)
         return state._replace(inner=inner, labels=state.labels + seen.astype(jnp.int32))
 
+    def diagnostics(self, state: TastingState, t: Array, context: Any) -> dict[str, Array]:
+        return super().diagnostics(state, state.labels, context)
+
     def bound(self, spec: Spec) -> list[Bound]:
         if spec.sight is None:
             return []
