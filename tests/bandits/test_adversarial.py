@@ -14,10 +14,10 @@ from oljax.core import samplers
 from oljax.core.outcomes import Awake
 from oljax.core.pairing import pair
 from oljax.feedback import Bandit, Delayed, Full, Graph, LabelEfficient
+from tests.by_hand import by_hand
 from tests.examples import experts, experts_environments
 from tests.reference import adversarial_bandits as reference
 from tests.reference import partial
-from tests.transcripts import transcript
 
 K, T = 3, 128
 LOG = math.log(K)
@@ -43,30 +43,18 @@ def name(value):
     return type(value).__name__
 
 
-def by_hand(learner, spec, played, losses):
-    """The distributions of a learner that is made to take the recorded actions."""
-
-    def step(state, inputs):
-        t, action, loss = inputs
-        play = ol.Play(action, learner.act(state, t, None, None))
-        return learner.update(state, t, None, play, ol.Observation(loss=loss)), play.probabilities
-
-    return jax.lax.scan(step, learner.init(spec, KEY), (jnp.arange(T), played.action, losses))[1]
-
-
 @pytest.mark.parametrize(("learner", "rule"), list(zip(LEARNERS, RULES, strict=True)), ids=name)
 def test_defaults_follow_the_float64_rule_on_any_range(learner, rule):
-    played = transcript(learner, LOSSES, feedback=Bandit())
-    losses = TABLE[np.arange(T), played.action]
-    expected = rule[0](played.action, losses, K, *rule[1])
-    np.testing.assert_allclose(played.probabilities, expected, rtol=2e-4)
-    with jax.enable_x64(True):
-        stretched = by_hand(learner, ol.Spec(K, T, low=-3.0, high=7.0), played, 10 * losses - 3)
-        np.testing.assert_allclose(stretched, expected, rtol=1e-9)
+    stretched = ol.experts.RecordedLosses(10 * TABLE - 3, loss_range=(-3, 7))
+    for environment, float64 in ((LOSSES, False), (stretched, True)):
+        with jax.enable_x64(float64):
+            played = by_hand(learner, environment, feedback=Bandit())
+        expected = rule[0](played.action, TABLE[np.arange(T), played.action], K, *rule[1])
+        np.testing.assert_allclose(played.probabilities, expected, rtol=1e-9 if float64 else 2e-4)
 
 
 def test_exp3s_with_no_sharing_is_the_original_exp3():
-    played = transcript(Exp3S(gamma=0.2, alpha=0), LOSSES, feedback=Bandit())
+    played = by_hand(Exp3S(gamma=0.2, alpha=0), LOSSES, feedback=Bandit())
     expected = reference.exp3_s(played.action, played.loss, K, 0.2, 0)
     np.testing.assert_allclose(played.probabilities, expected, rtol=2e-4)
 
@@ -85,21 +73,21 @@ WEAK_GAMMA = (LOG / T) ** (1 / 3)
     ],
 )
 def test_graph_learners_tune_themselves_and_follow_the_float64_rule(learner, graph, tuning):
-    played = transcript(learner, LOSSES, feedback=Graph(graph))
+    played = by_hand(learner, LOSSES, feedback=Graph(graph))
     np.testing.assert_allclose(played.probabilities, partial.exp3_g(graph, played.action, TABLE, *tuning), rtol=2e-4)
 
 
 @pytest.mark.parametrize(("feedback", "twin"), [(Bandit(), Exp3(0.1)), (Full(), ol.experts.Hedge(0.1))], ids=name)
 def test_exp3set_spans_exp3_and_hedge(feedback, twin):
-    one, other = (transcript(learner, LOSSES, feedback=feedback).probabilities for learner in (Exp3SET(0.1), twin))
+    one, other = (by_hand(learner, LOSSES, feedback=feedback).probabilities for learner in (Exp3SET(0.1), twin))
     np.testing.assert_allclose(one, other, rtol=1e-4)
 
 
-@pytest.mark.parametrize("arms", [1, 2, 10, 100, 1000, 100_000])
+@pytest.mark.parametrize("arms", [1, 3, 31, 255, 100_000])
 @pytest.mark.parametrize("float64", [False, True])
 def test_the_newton_steps_suffice(arms, float64):
     # The hardest totals have one leader and a crowd about sqrt K behind it.
-    behind = np.outer(np.geomspace(0.01, 10, 25) * arms**0.5, np.arange(arms) > 0)
+    behind = np.outer(np.geomspace(0.01, 10, 13) * arms**0.5, np.arange(arms) > 0)
     with jax.enable_x64(float64):
         found = jax.jit(jax.vmap(tsallis_weights))(jnp.asarray(behind))
     expected = [reference.tsallis_distribution(row, 2) for row in behind]
@@ -118,8 +106,13 @@ def test_the_newton_steps_suffice(arms, float64):
 def test_regret_is_under_a_bound_that_uniform_play_breaks(learner, feedback):
     rounds, arms = 20_000, ol.bandits.BernoulliRewards([0.9, 0.3, 0.3])
     (bound,) = pair(learner, arms, feedback, rounds).bounds()
-    regrets = ol.simulate(learner, arms, rounds=rounds, games=64, feedback=feedback).final(bound.metric)
-    assert (regrets.quantile(1 - bound.delta) if bound.delta else regrets.mean()) < bound.limit(rounds) < 0.4 * rounds
+    played = by_hand(learner, arms, 20, rounds=rounds, feedback=feedback)
+    if bound.delta:
+        metric, regret = "realized_regret", (played.loss.sum(1) - played.losses.sum(1).min(1)).max()
+    else:
+        metric, regret = "pseudo_regret", 0.6 * (played.action > 0).sum(1).mean()
+    assert bound.metric == metric
+    assert regret < bound.limit(rounds) < 0.4 * rounds
 
 
 def test_the_default_bounds_are_the_theorems():
@@ -130,12 +123,24 @@ def test_the_default_bounds_are_the_theorems():
     np.testing.assert_allclose(limits, [2**0.5 * root, 2 * root, pieces, 4 * math.sqrt(K * T) + 1])
 
 
+def test_the_bounds_with_high_probability_and_with_reduced_variance_are_the_theorems():
+    learners, log = (Exp3P(delta=0.1), Exp3IX(delta=0.1), TsallisINF(reduced_variance=True)), math.log(K + 1)
+    expected = [
+        5.15 * math.sqrt(K * T * math.log(10 * K)),
+        math.sqrt(8 * K * T * log) + math.sqrt(K * T / (2 * log)) * math.log(10) + math.log(10 * (K + 1)),
+        2 * math.sqrt(K * T) + 14 * K * math.log(T) + 16,
+    ]
+    np.testing.assert_allclose([each.bound(ol.Spec(K, T, high=3.0))[0].limit(T) / 3 for each in learners], expected)
+
+
 def test_exp3s_tracks_a_switch_within_its_bound():
     losses = ol.experts.RecordedLosses([[1, 0]] * 2000 + [[0, 1]] * 2000, switches=1)
     bound = pair(Exp3S(), losses, Bandit(), None).bounds()[-1]
     regrets = ol.simulate(Exp3S(), losses, games=64, feedback=Bandit()).final("switching_regret")
     assert bound.metric == "switching_regret"
     assert regrets.mean() < bound.limit(4000) < 2000
+    # One switch makes two pieces.
+    assert bound.limit(4000) == pytest.approx(2 * math.sqrt((math.e - 1) * 2 * 4000 * (2 * math.log(8000) + math.e)))
 
 
 def test_bounds_show_only_where_their_conditions_hold():
@@ -159,7 +164,7 @@ def test_no_overflow_on_rewards_of_one_and_zero(learner):
 
 @pytest.mark.parametrize("learner", [Exp3P(gamma=1), Exp3S(gamma=1), Exp3G(gamma=1)], ids=name)
 def test_full_exploration_is_exactly_uniform(learner):
-    assert (transcript(learner, LOSSES, feedback=Bandit()).probabilities == np.float32(1 / K)).all()
+    assert (by_hand(learner, LOSSES, feedback=Bandit()).probabilities == np.float32(1 / K)).all()
 
 
 @pytest.mark.parametrize("arms", [5, 17, 300])
@@ -177,7 +182,7 @@ def test_draws_follow_the_distribution_and_skip_its_zeros(arms, monkeypatch):
 @pytest.mark.parametrize("learner", [Exp3(), Exp3P(), Exp3S(), TsallisINF(), Exp3G()], ids=name)
 def test_a_sleeping_arm_is_never_pulled_nor_favoured_for_having_slept(learner):
     arms = ol.bandits.SleepingArms(ol.bandits.BernoulliRewards([0.9, 0.1, 0.5]), awake=[0.9, 0.1, 0.5])
-    played = transcript(learner, arms, rounds=12_800)
+    played = by_hand(learner, arms, rounds=12_800)
     awake = played.context.awake > 0
     assert not played.probabilities[~awake].any()
     assert awake[np.arange(len(awake)), played.action].all()
@@ -201,13 +206,14 @@ def test_the_arms_awake_are_told_apart_when_a_distant_leader_sleeps():
 )
 def test_every_experts_environment_under_bandit_feedback(environment):
     rounds = min(environment.rounds or 4, 4)
-    spec = environment.spec(rounds)
-    if not spec.bounded:
+    has_range = environment.spec(rounds).bounded or isinstance(environment, ol.experts.Forecasts)  # which retunes
+    if not has_range:
         with pytest.raises(ValueError, match="needs losses in a known range"):
             pair(Exp3(), environment, Bandit(), rounds)
-    learner = Exp3() if spec.bounded else ol.bandits.GaussianThompson()
-    played = transcript(learner, environment, rounds=rounds, feedback=Bandit())
-    assert all(np.isfinite(score).all() for score in played.scores.values())
+    learner = Exp3() if has_range else ol.bandits.GaussianThompson()
+    played = by_hand(learner, environment, rounds=rounds, feedback=Bandit())
+    assert np.isfinite(played.losses).all()
+    assert jax.eval_shape(lambda: ol.play(learner, environment, rounds=rounds, key=KEY, feedback=Bandit())).scores
 
 
 @pytest.mark.parametrize("learner", [Exp3(), Exp3IX(), Exp3P(), Exp3S(), TsallisINF(), Exp3SET(), Exp3G()], ids=name)

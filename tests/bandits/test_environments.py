@@ -8,6 +8,7 @@ from scipy import integrate, stats
 import oljax as ol
 from oljax import bandits
 from tests.bandits.pulling import Pull
+from tests.by_hand import keys
 from tests.transcripts import transcript
 
 DRAWS = 200_000
@@ -21,7 +22,7 @@ def rewards_of(environment, draws=DRAWS):
         return outcome.losses(), outcome.loss(arm)
 
     arms = np.arange(draws) % len(environment.means)
-    every, pulled = map(np.asarray, jax.jit(jax.vmap(one))(jax.random.split(jax.random.key(0), draws), arms))
+    every, pulled = map(np.asarray, jax.jit(jax.vmap(one))(keys(draws), arms))
     np.testing.assert_allclose(pulled, every[np.arange(draws), arms], rtol=1e-5, atol=1e-6)
     return 1 - every.astype(float)
 
@@ -31,7 +32,7 @@ def means_of(environment, rounds=100):
         state = environment.init(environment.spec(rounds), key, 0)
         return 1 - environment.respond(state, 0, None, None, key).means()
 
-    return np.asarray(jax.jit(jax.vmap(one))(jax.random.split(jax.random.key(0), 20_000)), float)
+    return np.asarray(jax.jit(jax.vmap(one))(keys(20_000)), float)
 
 
 @pytest.mark.parametrize(
@@ -213,6 +214,23 @@ def test_recorded_rewards_are_replayed(dtype):
     assert played.scores["regret"].tolist() == [5, 0, 3]
     with pytest.raises(ValueError, match="Bandit feedback"):
         transcript(ol.experts.Hedge(), table)
+
+
+@pytest.mark.parametrize(
+    "arms",
+    [
+        bandits.GaussianRewards([0, 3e-8], 3e-8),
+        bandits.GaussianRewards([1e8, 1e8 + 1]),
+        bandits.ExponentialRewards([1e-9, 2e-9]),
+        bandits.SleepingArms(bandits.RecordedRewards([[0, 1e-7]] * 64, reward_range=(0, 1e-7)), awake=1),
+        ol.contextual.LinearRewards([1e-8, 0], np.eye(2), noise=1e-8),
+    ],
+)
+def test_rewards_that_rounding_would_merge_are_refused_and_play_in_float64(arms):
+    with pytest.raises(ValueError, match=r"too close for float32.*precision='float64'"):
+        ol.simulate(bandits.UCB1(), arms, rounds=64, games=1)
+    with jax.enable_x64(True):
+        assert jax.eval_shape(lambda: ol.play(bandits.UCB1(), arms, rounds=64, key=jax.random.key(0))).scores
 
 
 @pytest.mark.parametrize(

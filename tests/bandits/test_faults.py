@@ -1,5 +1,7 @@
 """Kinds of fault that bandit libraries have shipped, each tried on every stochastic learner that could have it."""
 
+import functools
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -9,8 +11,9 @@ import oljax as ol
 from oljax import bandits
 from oljax.core.outcomes import Awake
 from tests import known
+from tests.by_hand import by_hand, keys
 from tests.examples.bandits import LEARNERS
-from tests.transcripts import transcript, transcripts
+from tests.transcripts import transcripts
 
 KEY = jax.random.key(0)
 SPEC = ol.Spec(3, 1000)
@@ -40,25 +43,27 @@ def test_every_stochastic_learner_is_tried():
 
 
 @each(LEARNERS)
-def test_ties_are_uniform_among_the_arms_awake_even_when_feedback_is_late(learner):
+def test_no_sleeper_is_pulled_and_ties_are_uniform_even_when_feedback_is_late(learner):
     @jax.jit
-    def pulls(heard, reward, awake):
-        def pull(key):
-            start, noise, draw = jax.random.split(key, 3)
+    @functools.partial(jax.vmap, in_axes=(0, None, None, None))
+    def pull(key, heard, rewards, awake):
+        # The first arms' rewards were heard long ago. Only in one round do they all have the same discount.
+        def hear(arm, state):
+            t = 0 if isinstance(learner, bandits.DiscountedUCB) else arm
+            return learner.update(state, t, None, ol.Play(arm), ol.Observation(loss=1 - rewards[arm]))
 
-            # Every arm gave the same reward, long ago. Only in one round do they all have the same discount.
-            def hear(arm, state):
-                t = 0 if isinstance(learner, bandits.DiscountedUCB) else arm
-                return learner.update(state, t, None, ol.Play(arm), ol.Observation(loss=1 - reward))
+        state = jax.lax.fori_loop(0, heard, hear, learner.init(SPEC, key[0]))
+        play = ol.Play.of(learner.act(state, 50, Awake(awake), key[1]))
+        return play.shares(3), play.drawn(key[2]).action
 
-            state = jax.lax.fori_loop(0, heard, hear, learner.init(SPEC, start))
-            return ol.Play.of(learner.act(state, 50, Awake(awake), noise)).drawn(draw).action
-
-        return jax.vmap(pull)(jax.random.split(KEY, 6000))
-
+    noise, masks = keys(6000, 3), np.float32([[1, 1, 1], [0, 1, 1], [1, 0, 1], [1, 0, 0], [0, 0, 1]])
     for heard, reward in [(0, 0.0), (3, 0.0), (3, 0.3), (3, 1.0)]:
-        for awake in ([1, 1, 1], [0, 1, 1], [1, 0, 1]):
-            known.assert_law(pulls(heard, reward, jnp.array(awake, float)), np.array(awake) / sum(awake))
+        for awake in masks[:3]:
+            known.assert_law(pull(noise, heard, np.float32([reward] * 3), awake)[1], awake)
+    for awake in masks[2:]:  # the best arm sleeps
+        shares = np.asarray(pull(noise, 3, np.float32([0, 1, 0]), awake)[0])
+        assert not shares[:, awake == 0].any()
+        np.testing.assert_allclose(shares.sum(axis=1), 1, rtol=1e-6)
 
 
 @each([bandits.Greedy(), bandits.ExploreThenCommit(2)])
@@ -68,24 +73,14 @@ def test_pulls_made_before_any_feedback_are_independent_and_uniform(learner):
 
 
 def test_a_commitment_among_tied_arms_is_uniform_and_kept():
-    actions = transcripts(bandits.ExploreThenCommit(2), bandits.BernoulliRewards([0.5] * 3), 4000, rounds=12).action
+    actions = by_hand(bandits.ExploreThenCommit(2), bandits.BernoulliRewards([0.5] * 3), 4000, rounds=12).action
     assert (actions[:, 6:] == actions[:, 6:7]).all()
     known.assert_uniform(actions[:, 6], 3)
 
 
-@each(LEARNERS)
-def test_the_best_arm_is_not_pulled_while_it_sleeps(learner):
-    state = fed(learner, [(0, 0, 0.0), (1, 1, 1.0), (2, 2, 0.0)])
-    act = jax.jit(jax.vmap(lambda key, awake: ol.Play.of(learner.act(state, 3, Awake(awake), key)).shares(3)))
-    awake = np.tile([[1.0, 0, 0], [1, 0, 1], [0, 0, 1]], (100, 1))
-    shares = np.asarray(act(jax.random.split(KEY, 300), awake))
-    assert not shares[awake == 0].any()
-    np.testing.assert_allclose(shares.sum(axis=1), 1, rtol=1e-6)
-
-
 @each([bandits.SuccessiveElimination(), bandits.IndexPolicy(lambda arms, t: jnp.log(arms.means))])
 def test_a_hopeless_arm_is_pulled_when_it_alone_is_awake(learner):
-    game = transcript(learner, bandits.SleepingArms(bandits.BernoulliRewards([0, 1, 0])), rounds=1024)
+    game = by_hand(learner, bandits.SleepingArms(bandits.BernoulliRewards([0, 1, 0])), rounds=1024)
     assert game.context.awake[np.arange(1024), game.action].all()
     assert (game.action == 1)[-300:][game.context.awake[-300:, 1] > 0].all()
 

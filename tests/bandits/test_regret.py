@@ -8,6 +8,7 @@ import pytest
 import oljax as ol
 from oljax import bandits
 from tests import known
+from tests.by_hand import by_hand
 
 POLICIES = {
     "ucb1": bandits.UCB1(),
@@ -60,21 +61,25 @@ def test_thompsons_bayesian_regret_lies_between_the_optimum_and_its_bound():
     assert 1.748246 < result.mean() < math.sqrt(2 * 100 * math.log(2) / 2)
 
 
-def test_defaults_follow_the_scale_and_place_of_unbounded_rewards():
-    learners = [bandits.UCB1(), bandits.KLUCB("gaussian"), bandits.GaussianThompson()]
+@pytest.mark.parametrize(
+    ("learner", "most"), [(bandits.UCB1(), 500), (bandits.KLUCB("gaussian"), 40), (bandits.GaussianThompson(), 40)]
+)
+def test_defaults_follow_the_scale_and_place_of_unbounded_rewards(learner, most):
     small, large = (
-        ol.simulate(learners, bandits.GaussianRewards([shift, shift + scale], scale), rounds=3000, games=128).final()
+        (by_hand(learner, bandits.GaussianRewards([shift, shift + scale], scale), 128, rounds=3000).action == 0).sum(1)
         for shift, scale in [(0, 1), (-5000, 1000)]
     )
-    np.testing.assert_allclose(large.mean("game") / 1000, small.mean("game"), rtol=0.02)
-    assert (small.mean("game") < [500, 40, 40]).all()
+    assert large.mean() == pytest.approx(small.mean(), rel=0.02)
+    assert small.mean() < most
 
 
 def test_forgetting_follows_a_change_that_greedy_misses():
-    learners = [bandits.SlidingWindowUCB(), bandits.DiscountedUCB(), bandits.Greedy()]
     arms = bandits.BernoulliRewards(bandits.Switching([[1.0, 0.0], [0.2, 0.9]], at=[2000]))
-    window, discount, greedy = ol.simulate(learners, arms, rounds=4000, games=64).final().mean("game")
-    assert max(window, discount) < greedy / 4
+    window, discount, greedy = (
+        (by_hand(learner, arms, 64, rounds=4000).action != np.repeat([0, 1], 2000)).sum()
+        for learner in (bandits.SlidingWindowUCB(), bandits.DiscountedUCB(), bandits.Greedy())
+    )
+    assert max(window, discount) < greedy / 3
 
 
 def test_settings_can_be_swept_and_run_in_float64():

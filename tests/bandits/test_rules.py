@@ -11,6 +11,7 @@ from scipy import stats
 import oljax as ol
 from oljax import bandits
 from tests import known
+from tests.by_hand import by_hand, keys
 from tests.reference import stochastic_bandits as reference
 from tests.transcripts import transcript
 
@@ -23,7 +24,7 @@ WIDE = bandits.RecordedRewards(10 * TABLE - 4, reward_range=(-4, 6))
 
 def played(learner, environment):
     """The transcript, its rewards in [0, 1], and the map from the game's units to those."""
-    game = transcript(learner, environment, rounds=ROUNDS)
+    game = by_hand(learner, environment, rounds=ROUNDS)
     unit = (lambda reward: (reward + 4) / 10) if environment is WIDE else (lambda reward: reward)
     return game, unit(1 - np.float64(game.loss)), unit
 
@@ -47,6 +48,7 @@ INDICES = [
     *case(bandits.BayesUCB(), reference.bayes_ucb_indices, COINS),
     *case(bandits.BayesUCB(c=5), reference.bayes_ucb_indices, WIDE, horizon=ROUNDS, c=5),
     *case(bandits.SlidingWindowUCB(), reference.sliding_window_ucb_indices, COINS, window=64),
+    *case(bandits.SlidingWindowUCB(changes=450), reference.sliding_window_ucb_indices, WIDE, window=3),
     *case(bandits.SlidingWindowUCB(3, xi=2), reference.sliding_window_ucb_indices, WIDE, window=3, xi=2),
     *case(bandits.DiscountedUCB(changes=12), reference.discounted_ucb_indices, COINS, gamma=15 / 16),
     *case(bandits.DiscountedUCB(0.8, xi=0.01), reference.discounted_ucb_indices, WIDE, gamma=0.8, xi=0.01),
@@ -98,7 +100,7 @@ def test_explore_then_commit_takes_turns_and_keeps_to_the_best_mean(settings, pu
 
 
 def test_successive_elimination_drops_an_arm_exactly_when_its_interval_falls_below_another():
-    game = transcript(bandits.SuccessiveElimination(0.5), COINS, rounds=1024)
+    game = by_hand(bandits.SuccessiveElimination(0.5), COINS, rounds=1024)
     pulls, sums, active = np.zeros(ARMS), np.zeros(ARMS), np.ones(ARMS, bool)
     for arm, loss in zip(game.action, game.loss, strict=True):
         assert active[arm]
@@ -126,7 +128,7 @@ def test_thompson_pulls_each_arm_with_its_posterior_chance_of_being_best(learner
     for arm, (wins, losses) in enumerate(counts):
         for loss in [0.0] * wins + [1.0] * losses:
             state = learner.update(state, 0, None, ol.Play(arm), ol.Observation(loss=loss))
-    pulls = jax.jit(jax.vmap(lambda noise: learner.act(state, 29, None, noise)))(jax.random.split(key, 200_000))
+    pulls = jax.jit(jax.vmap(lambda noise: learner.act(state, 29, None, noise)))(keys(200_000))
     laws, levels = [posterior(*each) for each in counts], (np.arange(20_000) + 0.5) / 20_000
     chances = [np.prod([x.cdf(law.ppf(levels)) for x in laws if x is not law], axis=0).mean() for law in laws]
     known.assert_law(pulls, chances)
@@ -137,8 +139,6 @@ def test_thompson_pulls_each_arm_with_its_posterior_chance_of_being_best(learner
 )
 def test_the_default_std_is_that_of_gaussian_rewards(make):
     arms = bandits.GaussianRewards([0, 99, 100], std=2)
-    default, stated, wide = (
-        transcript(make(**std), arms, rounds=ROUNDS).action for std in ({}, {"std": 2}, {"std": 18})
-    )
+    default, stated, wide = (by_hand(make(**std), arms, rounds=ROUNDS).action for std in ({}, {"std": 2}, {"std": 18}))
     np.testing.assert_array_equal(default, stated)
     assert (default != wide).any()

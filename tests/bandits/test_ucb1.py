@@ -6,10 +6,11 @@ from scipy import stats
 
 import oljax as ol
 from oljax.bandits import UCB1, BernoulliRewards
+from oljax.core.pairing import pair
 from oljax.experts import RecordedLosses
 from tests import known
+from tests.by_hand import by_hand
 from tests.reference.bandits import ucb1_indices
-from tests.transcripts import transcript, transcripts
 
 GAMES = 200_000
 UNIFORM = np.random.default_rng(0).random((320, 4)) ** [1, 2, 1, 3]
@@ -31,7 +32,7 @@ def regrets(means, rounds, seed=0):
 )
 def test_every_pull_has_the_largest_reference_index(environment, high, span):
     for seed in range(5):
-        game = transcript(UCB1(), environment, seed, rounds=320, feedback=ol.feedback.Bandit())
+        game = by_hand(UCB1(), environment, seed=seed, rounds=320, feedback=ol.feedback.Bandit())
         indices = ucb1_indices(game.action, (high - game.loss) / span, 4)
         np.testing.assert_allclose(indices[np.arange(320), game.action], indices.max(axis=1), rtol=1e-6)
 
@@ -44,7 +45,7 @@ def test_reversing_the_arms_keeps_the_law_of_the_regret(rounds):
 
 
 def test_the_first_pulls_take_every_order_equally_often():
-    actions = transcripts(UCB1(), BernoulliRewards([0.9, 0.5, 0.1]), 20_000, rounds=3).action
+    actions = by_hand(UCB1(), BernoulliRewards([0.9, 0.5, 0.1]), 20_000, rounds=3).action
     known.assert_law(actions @ [9, 3, 1], [len(set(order)) == 3 for order in np.ndindex(3, 3, 3)])
 
 
@@ -57,4 +58,4 @@ def test_the_bound_has_the_theorems_value_and_holds():
 
 
 def test_no_bound_is_shown_on_recorded_losses():
-    assert not ol.simulate(UCB1(), RecordedLosses(UNIFORM), games=1).guarantees
+    assert not pair(UCB1(), RecordedLosses(UNIFORM), None, None).bounds()

@@ -35,6 +35,10 @@ def test_stumps_on_recorded_features_play_as_their_table_does():
     assert game.scores["regret"][-1] == game.loss.sum() - (table != labels).sum(1).min()
 
 
+def test_a_feature_on_a_stumps_cut_is_above_it():
+    assert stumps(1, cuts=2).on([[0.0], [0.5]]).table.tolist() == [[1, 1], [0, 0], [0, 1], [1, 0]]
+
+
 def test_parameters_and_contexts_may_be_pytrees():
     generator = np.random.default_rng(1)
     planes = {"w": generator.normal(size=(40, 2)), "b": generator.normal(size=40)}

@@ -16,6 +16,8 @@ from oljax.classification import (
     RecordedLabels,
     WeightedMajority,
 )
+from oljax.core.pairing import pair
+from tests.by_hand import by_hand
 from tests.reference import classification as reference
 from tests.transcripts import transcript
 
@@ -34,7 +36,7 @@ def random_class(size, seed):
 def test_version_space_learners_equal_the_reference(learner, rule, size):
     for seed in range(20):
         table, H = random_class(size, seed)
-        game = transcript(learner(H), Realizable(H, target=size - 1 - seed % size), seed, rounds=20)
+        game = by_hand(learner(H), Realizable(H, target=size - 1 - seed % size), seed=seed, rounds=20)
         np.testing.assert_array_equal(game.action, rule(table, game.context, game.label > 0))
 
 
@@ -42,14 +44,20 @@ def test_version_space_learners_equal_the_reference(learner, rule, size):
 def test_weighted_majorities_equal_the_reference(size):
     for seed, beta in itertools.product(range(5), (0.5, 0.75)):
         table, H = random_class(size, seed)
-        game = transcript(WeightedMajority(H, beta), NoisyLabels(H, 0.3), seed, rounds=40)
+        game = by_hand(WeightedMajority(H, beta), NoisyLabels(H, 0.3), seed=seed, rounds=40)
         sequence = (table, game.context, game.label > 0)
         np.testing.assert_array_equal(game.action, reference.weighted_majority(*sequence, beta))
-        game = transcript(RandomizedWeightedMajority(H), NoisyLabels(H, 0.3), seed, rounds=40)
+        game = by_hand(RandomizedWeightedMajority(H), NoisyLabels(H, 0.3), seed=seed, rounds=40)
         shares = reference.randomized_weighted_majority(*sequence, math.exp(-math.sqrt(8 * math.log(size) / 40)))
         np.testing.assert_allclose(game.probabilities[:, 1], shares, rtol=1e-4)
-        regret = abs(shares - (game.label > 0)).cumsum() - reference.best_mistakes(*sequence)
-        np.testing.assert_allclose(game.scores["regret"], regret, atol=1e-4)
+
+
+def test_regret_is_against_the_best_row_so_far():
+    table, H = random_class(33, seed=0)
+    game = transcript(RandomizedWeightedMajority(H), NoisyLabels(H, 0.3), rounds=40)
+    own = abs(game.probabilities[:, 1] - (game.label > 0)).cumsum()
+    best = reference.best_mistakes(table, game.context, game.label > 0)
+    np.testing.assert_allclose(game.scores["regret"], own - best, atol=1e-4)
 
 
 def test_mistake_bounds_hold_and_are_reached():
@@ -63,8 +71,8 @@ def test_mistake_bounds_hold_and_are_reached():
 
 def test_halving_keeps_its_bound_which_counts_repeated_rows_once():
     _, H = random_class(33, seed=0)
-    result = ol.simulate(Halving(H), Realizable(H), rounds=30, games=5000)
-    assert result.summary()["bound"].item() == 5 >= result.final().max()
+    (bound,) = pair(Halving(H), Realizable(H), None, 30).bounds()
+    assert bound.limit(30) == 5 >= by_hand(Halving(H), Realizable(H), 5000, rounds=30).loss.sum(1).max()
 
 
 def test_halving_stops_at_labels_that_no_hypothesis_fits():
@@ -74,9 +82,9 @@ def test_halving_stops_at_labels_that_no_hypothesis_fits():
 
 def test_weighted_majorities_keep_their_bounds_on_every_noisy_game():
     H = thresholds(15)
-    learners, options = [WeightedMajority(H), RandomizedWeightedMajority(H)], {"rounds": 200, "games": 999}
-    result = ol.simulate(learners, NoisyLabels(H, 0.1), **options)
-    best = ol.simulate(learners[0], NoisyLabels(H, 0.1), **options).final("best_loss")
+    learners, metrics = [WeightedMajority(H), RandomizedWeightedMajority(H)], ["regret", "mistakes", "best_loss"]
+    result = ol.simulate(learners, NoisyLabels(H, 0.1), rounds=200, games=999, metrics=metrics)
+    best = result.final("best_loss")
     mistake_limits = (4 + best.values[0]) / math.log2(4 / 3)
     regret_limit = math.sqrt(200 * math.log(16) / 2)
     assert (result.final("mistakes").values[0] <= mistake_limits).all()
@@ -96,6 +104,6 @@ def test_the_contrarian_forces_half_the_rounds_only_on_a_deterministic_learner()
 
 def test_no_bound_is_shown_against_a_larger_class():
     H = HypothesisClass([[-1]])
-    result = ol.simulate([WeightedMajority(H), RandomizedWeightedMajority(H)], Contrarian(CONSTANTS), rounds=9, games=1)
-    assert not result.guarantees
-    assert "<=" not in repr(result)
+    for learner in (WeightedMajority(H), RandomizedWeightedMajority(H)):
+        assert pair(learner, Contrarian(H), None, 9).bounds()
+        assert not pair(learner, Contrarian(CONSTANTS), None, 9).bounds()

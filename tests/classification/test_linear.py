@@ -11,6 +11,7 @@ import pytest
 
 import oljax as ol
 from oljax.classification import Disjunction, Examples, PassiveAggressive, Perceptron, Separable, Winnow
+from tests.by_hand import by_hand, keys
 from tests.reference import linear as reference
 from tests.transcripts import transcripts
 
@@ -103,14 +104,19 @@ class HostileBits(Disjunction):
 )
 def test_bound_holds_in_every_game(learner, environment):
     (bound,) = learner.bound(environment.spec(512))
-    scores = transcripts(learner, environment, 30, rounds=512, metrics=["mistakes", "best_loss"]).scores
-    shares = scores["mistakes"] / bound.limit(512, *(scores[name] for name in bound.uses))
+    played = by_hand(learner, environment, 30, rounds=512)
+    flips = [((played.context[..., 0] > 0) != (played.label > 0)).cumsum(1)] if environment.noisy else []
+    assert bound.uses == ("best_loss",) * len(flips)
+    shares = played.loss.cumsum(1) / bound.limit(512, *flips)
     assert 0.1 < shares.max() <= 1
 
 
 def test_bounds_are_the_theorems_and_only_where_they_apply():
     assert Perceptron().bound(Separable(8, 0.1).spec(9))[0].limit(9) == pytest.approx(100)
     assert Winnow().bound(Disjunction(64, 3).spec(9))[0].limit(9) == pytest.approx(2 + 3 * 3 * 7)
+    assert Winnow(3, 9).bound(Disjunction(64, 3).spec(9))[0].limit(9) == pytest.approx(1.5 * 64 / 9 + 3 * 4 * 3)
+    limits = [learner.bound(Separable(8, 0.1).spec(9))[0].limit(9) for learner in ADDITIVE[1:]]
+    assert limits == pytest.approx([100, 100 / 0.3, 100 + 100 / 0.6])
     examples = Examples([[3, 4], [-1, 0]], [1, 0], separator=[2, 0])
     assert Perceptron().bound(examples.spec(2))[0].limit(2) == pytest.approx(25)
     assert not PassiveAggressive().bound(Separable(8, 0.1, flip=0.1).spec(9))
@@ -118,11 +124,18 @@ def test_bounds_are_the_theorems_and_only_where_they_apply():
     assert not Perceptron().bound(Disjunction(64, 3).spec(9))
 
 
+def test_each_flip_costs_the_bounds_the_largest_hinge_loss():
+    # R / margin is 4, so 5 flips have a hinge loss of at most 5 each.
+    spec = Separable(8, 0.25, flip=0.1).spec(9)
+    limits = [learner.bound(spec)[0].limit(9, 5) for learner in (ADDITIVE[0], *ADDITIVE[2:])]
+    assert limits == pytest.approx([16 + 25 + 4 * 5, (16 + 0.6 * 25) / 0.3, (1 + 1 / 0.6) * (16 + 0.6 * 125)])
+
+
 @pytest.mark.parametrize("dim", [1, 8])
 def test_separable_has_its_margin_and_radius(dim):
     data = Separable(dim, 0.3)
     target = data.init(None, KEY, 0)
-    shown = jax.jit(jax.vmap(lambda key: data.show(target, 0, data.draw_context(key))))(jax.random.split(KEY, 1000))
+    shown = jax.jit(jax.vmap(lambda key: data.show(target, 0, data.draw_context(key))))(keys(1000))
     np.testing.assert_allclose(np.linalg.norm(shown, axis=1), 1, atol=1e-5)
     assert 0.3 - 1e-6 <= abs(shown @ target).min() <= (1.0001 if dim == 1 else 0.31)
 
@@ -135,7 +148,7 @@ def test_disjunction_balances_its_labels_and_flips_some():
 
 def test_each_game_gets_its_own_order_with_labels_attached():
     examples = Examples(np.arange(128)[:, None], LABELS, shuffle=True, intercept=True)
-    played = transcripts(Perceptron(), examples, 4)
+    played = by_hand(Perceptron(), examples, 4)
     orders = played.context[..., 0].astype(int)
     assert (np.sort(orders) == np.arange(128)).all()
     assert len(np.unique(orders, axis=0)) == 4
@@ -148,7 +161,7 @@ def test_each_game_gets_its_own_order_with_labels_attached():
     [
         (lambda: Separable(3, 0), "margin"),
         (lambda: Disjunction(3, 4), "literals"),
-        (lambda: Examples(BITS, LABELS[1:]), "one length"),
+        (lambda: Examples(BITS, LABELS[1:]), "128 rows of features but 127 labels"),
         (lambda: Examples(BITS, LABELS, separator=np.ones(8)), "above 0"),
         (lambda: PassiveAggressive("PA", C=1), "no C"),
         (lambda: Winnow(1), "factor"),

@@ -23,10 +23,12 @@ from oljax.classification import (
     RecordedLabels,
 )
 from oljax.core.feedback import Observation
+from oljax.core.pairing import pair
 from tests import known
+from tests.by_hand import by_hand
 from tests.known_classes import irregular_table, known_classes
 from tests.reference import optimal as reference
-from tests.transcripts import transcript, transcripts
+from tests.transcripts import transcript
 
 TABLE = irregular_table(0, size=35, points=7)
 REPEATED = classes.HypothesisClass(np.vstack([TABLE, TABLE[[-1] * 40]]))
@@ -52,7 +54,21 @@ def assert_follows(rule, games, table, *args, atol=1e-6):
     ],
 )
 def test_version_space_learners_equal_the_reference(learner, rule, H):
-    assert_follows(rule, transcripts(learner(H), Realizable(H), 60, rounds=10), H.distinct().table)
+    assert_follows(rule, by_hand(learner(H), Realizable(H), 60, rounds=10), H.distinct().table)
+
+
+def test_the_bounds_are_the_theorems():
+    H = classes.thresholds(10)  # Ldim is 3, and RL is 27/16
+    for learner, expected in [
+        (SOA, 3),
+        (RandomizedSOA, 27 / 16),
+        (RandomConsistent, sum(1 / size for size in range(2, 12))),
+        (RandomizedHalving, math.log2(11) / 2),
+        (AgnosticSOA, math.sqrt(8 * math.log(1 + 8 + 28 + 56) / 2)),
+    ]:
+        limits = [bound.limit(8) for bound in pair(learner(H), Realizable(H), None, 8).bounds()]
+        assert limits
+        assert limits == pytest.approx([expected] * len(limits))
 
 
 def test_the_hosts_answers_keep_float64():
@@ -76,10 +92,12 @@ def test_bounds_hold_in_float64_on_several_workers():
 
 @pytest.mark.parametrize("H", [classes.intervals(3), classes.thresholds(3), classes.singletons(1)])
 def test_agnostic_soa_equals_the_reference_and_keeps_its_bound(H):
-    games = transcripts(AgnosticSOA(H), NoisyLabels(H, 0.3), 6, rounds=8)
+    games = by_hand(AgnosticSOA(H), NoisyLabels(H, 0.3), 6, rounds=8)
     assert_follows(reference.agnostic_soa, games, H.table, atol=1e-5)
     experts = sum(math.comb(8, size) for size in range(ol.theory.littlestone_dimension(H) + 1))
-    assert games.scores["regret"].max() <= math.sqrt(8 * math.log(experts) / 2) + 1e-6
+    best = (H.table[:, games.context] != (games.label > 0)).cumsum(-1).min(0)
+    regret = (games.probabilities * games.losses).sum(-1).cumsum(-1) - best
+    assert regret.max() <= math.sqrt(8 * math.log(experts) / 2) + 1e-6
 
 
 def test_large_questions_from_many_workers_do_not_deadlock():
@@ -92,14 +110,16 @@ def test_large_questions_from_many_workers_do_not_deadlock():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=150).stdout.split() == [b"2048"]
 
 
-def test_agnostic_soa_refuses_too_many_experts():
+def test_agnostic_soa_refuses_too_many_experts_and_a_bound_before_it_has_any():
+    with pytest.raises(ValueError, match=r"learner\.prepare\(spec\)"):
+        AgnosticSOA(classes.cube(2)).bound(classes.cube(2).spec(5))
     with pytest.raises(ValueError, match="RandomizedWeightedMajority"):
         ol.simulate(AgnosticSOA(classes.cube(8)), Contrarian(classes.cube(8)), rounds=1000, games=1)
 
 
 @pytest.mark.parametrize(("errors", "rounds", "flip"), [(0, 10, 0.0), (3, 6, 0.1), (40, 60, 0.45)])
 def test_binomial_weights_equal_the_reference_even_past_64_bits(errors, rounds, flip):
-    games = transcripts(BinomialWeights(REPEATED, errors), NoisyLabels(REPEATED, flip), 3, rounds=rounds)
+    games = by_hand(BinomialWeights(REPEATED, errors), NoisyLabels(REPEATED, flip), 3, rounds=rounds)
     assert_follows(reference.binomial_weights, games, TABLE, errors)
 
 
@@ -112,6 +132,6 @@ def test_the_bound_of_binomial_weights_is_the_tabulated_one():
 
 def test_binomial_weights_stop_once_every_hypothesis_has_erred_too_often():
     H = classes.HypothesisClass([[-1], [+1]])
-    assert transcript(BinomialWeights(H, 30), Contrarian(H), rounds=61).loss.sum() == 61
+    assert by_hand(BinomialWeights(H, 30), Contrarian(H), rounds=61).loss.sum() == 61
     with pytest.raises(ol.GameError, match="errors=1"):
         transcript(BinomialWeights(H, 1), RecordedLabels(H, [0] * 4, [1, 1, -1, -1]))

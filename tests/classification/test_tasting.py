@@ -24,9 +24,10 @@ from oljax.classification import (
 )
 from oljax.core.pairing import pair
 from oljax.feedback import AppleTasting, Delayed, Full, LabelEfficient
+from tests.by_hand import by_hand
 from tests.examples import classification, linear
 from tests.reference import partial
-from tests.transcripts import transcript, transcripts
+from tests.transcripts import transcript
 
 H, T = ol.classes.thresholds(7), 128
 LOG = math.log(len(H))
@@ -45,7 +46,7 @@ def as_seen(played, game, reveal_on):
 
 @pytest.mark.parametrize(("reveal_on", "eta"), [(1, None), (-1, None), (1, 1.0)])
 def test_deterministic_tasting_follows_the_float64_rule(reveal_on, eta):
-    played = transcripts(DeterministicTasting(H, eta), Realizable(H), 16, rounds=T, feedback=AppleTasting(reveal_on))
+    played = by_hand(DeterministicTasting(H, eta), Realizable(H), 16, rounds=T, feedback=AppleTasting(reveal_on))
     for game in range(16):
         advice, tasted, labels = as_seen(played, game, reveal_on)
         np.testing.assert_array_equal(tasted, partial.deterministic_tasting(advice, labels, eta or (LOG / T) ** 0.5))
@@ -53,7 +54,7 @@ def test_deterministic_tasting_follows_the_float64_rule(reveal_on, eta):
 
 @pytest.mark.parametrize("reveal_on", [1, -1])
 def test_exp4at_follows_the_float64_rule(reveal_on):
-    played = transcripts(Exp4AT(H), NoisyLabels(H, flip=0.2), 4, rounds=T, feedback=AppleTasting(reveal_on))
+    played = by_hand(Exp4AT(H), NoisyLabels(H, flip=0.2), 4, rounds=T, feedback=AppleTasting(reveal_on))
     for game in range(4):
         expected = partial.exp4_at(*as_seen(played, game, reveal_on), (LOG / (2 * T)) ** 0.5)
         np.testing.assert_allclose(played.probabilities[game, :, int(reveal_on > 0)], expected, rtol=1e-4)
@@ -61,7 +62,7 @@ def test_exp4at_follows_the_float64_rule(reveal_on):
 
 @pytest.mark.parametrize("reveal_on", [1, -1])
 def test_a_tasting_perceptron_learns_from_the_labels_seen_and_no_others(reveal_on):
-    played = transcript(Tasting(Perceptron()), Separable(3, 0.1, flip=0.1), rounds=T, feedback=AppleTasting(reveal_on))
+    played = by_hand(Tasting(Perceptron()), Separable(3, 0.1, flip=0.1), rounds=T, feedback=AppleTasting(reveal_on))
     weights, share = np.zeros(3), (3 / T) ** 0.5
     for x, label, action, probabilities in zip(
         played.context, played.label, played.action, played.probabilities, strict=True
@@ -72,9 +73,23 @@ def test_a_tasting_perceptron_learns_from_the_labels_seen_and_no_others(reveal_o
             weights += label * x
 
 
+def test_the_wrapped_learners_clock_counts_only_the_labels_seen():
+    class Clock(Perceptron):
+        def act(self, state, t, context, noise):
+            return t % 2
+
+        def diagnostics(self, state, t, context):
+            return {"t": t}
+
+    played = by_hand(Tasting(Clock(), 0.25), Separable(3, 0.1), rounds=T, feedback=AppleTasting())
+    seen = played.action.cumsum() - played.action
+    np.testing.assert_array_equal(played.probabilities[:, 1], np.where(seen % 2, 1, 0.25))
+    np.testing.assert_array_equal(played.diagnostics["t"], seen)
+
+
 def test_tasting_adds_nothing_when_every_label_is_shown():
     wrapped, bare = (
-        transcript(each, Realizable(H), rounds=T, feedback=Full()) for each in (Tasting(Halving(H)), Halving(H))
+        by_hand(each, Realizable(H), rounds=T, feedback=Full()) for each in (Tasting(Halving(H)), Halving(H))
     )
     np.testing.assert_array_equal(wrapped.action, bare.action)
 
@@ -86,6 +101,8 @@ def test_default_tunings_give_the_theorems_bounds():
     assert limit(Tasting(SOA(H)), AppleTasting()) == pytest.approx(2 * math.sqrt(3 * T))
     assert limit(Tasting(SOA(H)), LabelEfficient(0.1)) == pytest.approx(30)
     assert limit(Exp4AT(H), AppleTasting()) == pytest.approx(math.sqrt(8 * T * LOG))
+    (bound,) = pair(DeterministicTasting(H, 0.25), Realizable(H), AppleTasting(), T).bounds()
+    assert bound.limit(T, np.array([0, 1])).tolist() == [1 + T / 4 + 10, math.inf]  # 1.25^10 is the first past 8
 
 
 @pytest.mark.parametrize(
@@ -103,8 +120,12 @@ def test_default_tunings_give_the_theorems_bounds():
 def test_scores_are_under_a_bound_that_guessing_breaks(learner, environment):
     rounds = 5000
     (bound,) = pair(learner, environment, AppleTasting(), rounds).bounds()
-    result = ol.simulate(learner, environment, rounds=rounds, games=128, feedback=AppleTasting())
-    scores, *used = (result.final(metric).values for metric in bound.metrics)
+    played = by_hand(learner, environment, 128, rounds=rounds, feedback=AppleTasting())
+    finals = {"mistakes": played.loss.sum(1)}
+    if bound.metrics != ("mistakes",):
+        best = (H.table[:, played.context] != (played.label > 0)).sum(-1).min(0)
+        finals.update(best_loss=best, regret=finals["mistakes"] - best)
+    scores, *used = (finals[metric] for metric in bound.metrics)
     limit = np.mean(bound.limit(rounds, *used))
     assert (scores.max() if bound.kind == "every game" else scores.mean()) <= limit < 0.3 * rounds
 

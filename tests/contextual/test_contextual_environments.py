@@ -9,6 +9,7 @@ from scipy import special, stats
 import oljax as ol
 from oljax.contextual import LinearRewards, LinUCB, LogisticRewards, MulticlassRewards
 from tests.bandits.pulling import Pull
+from tests.by_hand import by_hand
 from tests.transcripts import transcript, transcripts
 
 THETA = np.array([0.6, -0.8, 0.3])
@@ -31,7 +32,7 @@ def test_features_and_noise_are_independent_normals():
 
 def test_logistic_rewards_fire_at_their_rates():
     features = np.random.default_rng(0).normal(size=(4, 3))
-    played = transcript(Pull([0]), LogisticRewards(3 * THETA, features), rounds=19_200)
+    played = by_hand(Pull([0]), LogisticRewards(3 * THETA, features), rounds=19_200)
     for paid, mean in zip((1 - played.losses).sum(0), special.expit(3 * features @ THETA), strict=True):
         assert stats.binomtest(int(paid), 19_200, mean).pvalue > 1e-3
 
@@ -39,7 +40,7 @@ def test_logistic_rewards_fire_at_their_rates():
 @pytest.mark.parametrize("shape", [(3,), (64, 4, 3)])
 def test_each_arm_can_have_its_own_parameters(shape):
     theta, features = (np.random.default_rng(0).normal(size=size) for size in ((4, 3), shape))
-    played = transcript(Pull([0]), LinearRewards(theta, features if len(shape) > 1 else None, noise=0), rounds=64)
+    played = by_hand(Pull([0]), LinearRewards(theta, features if len(shape) > 1 else None, noise=0), rounds=64)
     expected = np.einsum("tad,ad->ta", features, theta) if len(shape) > 1 else played.context @ theta.T
     np.testing.assert_allclose(1 - played.losses, expected, atol=1e-5)
 
@@ -65,7 +66,7 @@ def test_shuffled_rows_keep_their_labels_and_come_in_every_order():
 
 
 def test_without_a_theorem_the_default_width_is_one():
-    default, one = (transcript(LinUCB(width), LogisticRewards(THETA, 4), rounds=64).action for width in (None, 1))
+    default, one = (by_hand(LinUCB(width), LogisticRewards(THETA, 4), rounds=64).action for width in (None, 1))
     np.testing.assert_array_equal(default, one)
 
 
@@ -86,7 +87,7 @@ def test_linucb_beats_every_constant_arm_on_a_data_set():
         (lambda: LinearRewards(np.eye(2), 3), "2 rows for 3 arms"),
         (lambda: LinearRewards([1, np.nan], 3), "nan at feature 1"),
         (lambda: LinearRewards(THETA, 3, noise=-1), "noise"),
-        (lambda: MulticlassRewards(np.eye(2), [0, 1, 1]), "one length"),
+        (lambda: MulticlassRewards(np.eye(2), [0, 1, 1]), "2 rows of features but 3 labels"),
         (lambda: MulticlassRewards(np.eye(2), [0, 0.5]), "whole number"),
         (lambda: MulticlassRewards(np.eye(2), ["a", None]), "None at row 1"),
         (lambda: MulticlassRewards(np.eye(2), np.eye(2)), "one class for each row"),

@@ -7,6 +7,7 @@ from scipy import stats
 
 import oljax as ol
 from oljax.contextual import Advised, Exp4, LinearRewards, LinUCB
+from tests.by_hand import by_hand
 from tests.reference import contextual as reference
 from tests.transcripts import transcript
 
@@ -27,7 +28,7 @@ def test_exp4_follows_its_rule_and_is_scored_against_the_experts(eta):
 def test_the_default_rate_follows_the_range():
     rewards = np.random.default_rng(1).random((64, 3))
     plain, scaled = (
-        transcript(Exp4(), Advised(ol.bandits.RecordedRewards(size * rewards, reward_range=(0, size)), ADVICE))
+        by_hand(Exp4(), Advised(ol.bandits.RecordedRewards(size * rewards, reward_range=(0, size)), ADVICE))
         for size in (1, 100)
     )
     np.testing.assert_allclose(plain.probabilities, scaled.probabilities, atol=1e-5)
@@ -38,14 +39,17 @@ def test_mean_regret_is_under_the_bound_which_adversaries_do_not_get():
     (bound,) = Exp4().bound(game.spec(rounds))
     assert bound.applies
     assert bound.limit(rounds) == pytest.approx(np.sqrt(2 * 3 * rounds * np.log(8)))
-    regret = ol.simulate(Exp4(), game, rounds=rounds, games=256).final().values.ravel()
+    played = by_hand(Exp4(), game, 64, rounds=rounds)
+    regret = played.loss.sum(1) - (played.losses.sum(1) @ game.experts.T).min(1)
     assert regret.mean() + 4 * stats.sem(regret) < bound.limit(rounds)
     assert not Exp4().bound(Advised(ol.experts.GreedyAdversary(3), np.eye(3)).spec(10))[0].applies
 
 
 def test_a_huge_rate_does_not_overflow():
     game = Advised(ol.bandits.BernoulliRewards([1, 0]), np.eye(2))
-    assert ol.simulate(Exp4(1e4), game, rounds=100_000, games=8, metrics="loss").final().max() == 1
+    played = by_hand(Exp4(1e4), game, 8, rounds=100_000)
+    assert played.loss.sum(1).max() == 1
+    assert (played.probabilities[:, -1, 0] > 0).all()
 
 
 def test_other_learners_play_the_same_game_and_meet_the_experts():

@@ -12,6 +12,7 @@ from scipy import stats
 
 import oljax as ol
 from oljax.contextual import CustomModel, EpsilonGreedy, LinearRewards, MulticlassRewards, Network, SquareCB
+from tests.by_hand import by_hand
 from tests.reference import contextual as reference
 from tests.transcripts import transcript
 
@@ -29,18 +30,28 @@ def sgd_predictions(played):
     return np.array(predictions)
 
 
+def pseudo_regrets(learner, arms, games, rounds):
+    played = by_hand(learner, arms, games, rounds=rounds)
+    means = played.context @ arms.theta
+    return (means.max(-1) - np.take_along_axis(means, played.action[..., None], -1)[..., 0]).sum(1)
+
+
 def distribution(learner, predictions):
     state = learner.init(ol.Spec(len(predictions), 10, context=(len(predictions),)), jax.random.key(0))
     return np.asarray(learner.act(state, 0, jnp.array(predictions, float), None))
 
 
-def test_squarecb_follows_its_rule():
-    played = transcript(SquareCB(optimiser=SGD, gamma=30), ARMS, rounds=64)
-    np.testing.assert_allclose(played.probabilities, reference.squarecb(sgd_predictions(played), 30, True), atol=1e-5)
+@pytest.mark.parametrize("gamma", [30, None])
+def test_squarecb_follows_its_rule(gamma):
+    played = by_hand(SquareCB(optimiser=SGD, gamma=gamma), ARMS, rounds=64)
+    span = 6 * (np.linalg.norm(THETA) / 3**0.5 + 0.2)
+    gammas = gamma or 10 * np.sqrt(4 * np.arange(1, 65))[:, None] / span
+    expected = reference.squarecb(gammas * sgd_predictions(played), 1, True)
+    np.testing.assert_allclose(played.probabilities, expected, atol=1e-5)
 
 
 def test_epsilon_greedy_follows_its_rule():
-    played = transcript(EpsilonGreedy(optimiser=SGD), ARMS, rounds=64)
+    played = by_hand(EpsilonGreedy(optimiser=SGD), ARMS, rounds=64)
     predicted, epsilon = sgd_predictions(played), np.minimum(1, (4 / np.arange(1, 65)) ** (1 / 3))[:, None]
     best = predicted == predicted.max(1, keepdims=True)
     expected = epsilon / 4 + (1 - epsilon) * best / best.sum(1, keepdims=True)
@@ -65,7 +76,7 @@ def test_full_exploration_is_exactly_uniform_and_ties_share():
 def test_with_the_true_model_regret_is_as_the_theorems_say():
     truth, frozen = CustomModel(lambda theta, x: x @ theta, THETA), ol.convex.Optax(optax.sgd, learning_rate=0.0)
     learners = [SquareCB(truth, frozen, gamma=100), EpsilonGreedy(truth, frozen, epsilon=0.1)]
-    square, greedy = ol.simulate(learners, ARMS, rounds=200, games=256).final().values
+    square, greedy = (pseudo_regrets(learner, ARMS, 256, 200) for learner in learners)
     assert 0 < square.mean() < 2 * 4 * 200 / 100
     mean_gap = 1.029375 * np.linalg.norm(THETA) / 3**0.5  # the mean of the largest of four normals
     assert abs(greedy.mean() - 0.1 * 200 * mean_gap) < 4 * stats.sem(greedy)
@@ -73,7 +84,7 @@ def test_with_the_true_model_regret_is_as_the_theorems_say():
 
 def test_the_defaults_learn_at_any_scale_of_rewards():
     small, large = (
-        ol.simulate(SquareCB(), LinearRewards(scale * THETA, 4, 0.2 * scale), rounds=1000, games=64).final() / scale
+        pseudo_regrets(SquareCB(), LinearRewards(scale * THETA, 4, 0.2 * scale), 64, 1000) / scale
         for scale in (0.01, 1000)
     )
     assert small.mean() < 0.1 * 1000 * 0.62
@@ -84,10 +95,12 @@ def test_networks_learn_what_a_linear_model_cannot():
     x = np.random.default_rng(0).choice([-1.0, 1.0], (1000, 2))
     perceptron = CustomModel(lambda network, x: network(x), lambda key: eqx.nn.MLP(2, 2, 16, 1, key=key))
     adam = ol.convex.Optax(optax.adam, learning_rate=0.02)
-    learners = {"linear": SquareCB(), "network": SquareCB(Network(16)), "own": EpsilonGreedy(perceptron, adam)}
-    mistakes = ol.simulate(learners, MulticlassRewards(x, x[:, 0] == x[:, 1]), games=8).final().mean("game")
-    assert mistakes.sel(learner="linear") > 240
-    assert (mistakes.sel(learner=["network", "own"]) < 150).all()
+    linear, *networks = (
+        by_hand(learner, MulticlassRewards(x, x[:, 0] == x[:, 1]), 8).loss.sum(1).mean()
+        for learner in (SquareCB(), SquareCB(Network(16)), EpsilonGreedy(perceptron, adam))
+    )
+    assert linear > 240
+    assert max(networks) < 150
 
 
 def test_rates_can_be_swept_in_float64():
@@ -105,3 +118,5 @@ def test_faults_are_named():
         transcript(SquareCB(), ol.bandits.BernoulliRewards([0.1, 0.2]), rounds=5)
     with pytest.raises(TypeError, match=r"ol\.convex\.Optax"):
         SquareCB(optimiser=optax.adam(0.1))
+    with pytest.raises(TypeError, match="hidden must be a whole number"):
+        Network([2, [3]])
