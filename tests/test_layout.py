@@ -1,12 +1,15 @@
-"""Imports go one way."""
+"""Imports go one way, and the manual shows every public name."""
 
 import ast
+import inspect
+import re
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 
 import oljax
+from docs import generate
 
 ROOT = Path(oljax.__file__).parent
 SETTINGS = ["convex", "experts", "classification", "bandits", "contextual"]
@@ -58,3 +61,22 @@ def test_imports_go_one_way():
 )
 def test_every_form_of_import_is_seen(source):
     assert imported_parts(source, "oljax.core") == {"engine"}
+
+
+def public_names(module, prefix):
+    for name in module.__all__:
+        yield f"{prefix}.{name}"
+        if inspect.ismodule(value := getattr(module, name)):
+            yield from public_names(value, f"{prefix}.{name}")
+
+
+def test_the_manual_shows_every_public_name():
+    """As code, and not only in the API reference, which lists whatever is exported."""
+    pages = [path for path in generate.DOCS.glob("*.md") if path.name not in ("api.md", generate.CHOOSING.name)]
+    texts = [generate.choosing_page(), *(path.read_text(encoding="utf-8") for path in pages)]
+    code = (span for text in texts for _, span in re.findall(r"(`+)(.+?)\1", text, re.DOTALL))
+    shown = {word for span in code for word in re.findall(r"\w+", span)}
+    names = list(public_names(oljax, "ol"))
+    assert {"ol.simulate", "ol.experts.Hedge", "ol.random.argmax"} <= {*names}
+    missing = [name for name in names if name.rpartition(".")[2] not in shown]
+    assert not missing, f"show these in a page of docs/, or take them out of __all__: {', '.join(missing)}"
