@@ -10,7 +10,7 @@ from oljax.core.pairing import pair
 from oljax.experts import RecordedLosses
 from tests import known
 from tests.by_hand import by_hand
-from tests.reference.bandits import ucb1_indices
+from tests.reference.stochastic_bandits import ucb1_indices
 
 GAMES = 200_000
 UNIFORM = np.random.default_rng(0).random((320, 4)) ** [1, 2, 1, 3]

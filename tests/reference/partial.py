@@ -68,8 +68,3 @@ def exp3_g(adjacency, actions, losses, eta, gamma, explored=None):
         for seen in np.flatnonzero(adjacency[action]):
             totals[seen] += losses[t, seen] / distributions[t, adjacency[:, seen]].sum()
     return distributions
-
-
-def exp3_set(adjacency, actions, losses, eta):
-    """Exp3.G with no exploration, for a graph with all self-loops."""
-    return exp3_g(adjacency, actions, losses, eta, gamma=0.0)

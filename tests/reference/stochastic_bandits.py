@@ -54,6 +54,11 @@ def greedy_indices(arms_pulled, rewards, arms, untried=np.inf):
     return _indices(arms_pulled, rewards, arms, lambda _, seen: math.fsum(seen) / len(seen), untried=untried)
 
 
+def ucb1_indices(arms_pulled, rewards, arms):
+    """m + sqrt(2 ln t / n)."""
+    return _indices(arms_pulled, rewards, arms, lambda t, seen: seen.mean() + math.sqrt(2 * math.log(t) / len(seen)))
+
+
 def ucb_v_indices(arms_pulled, rewards, arms, zeta=1.2):
     """m + sqrt(2 v zeta ln t / n) + 3 zeta ln t / n."""
 
