@@ -35,6 +35,17 @@ def games_last(function: Callable[..., Any], batched: Sequence[bool]) -> Callabl
     return over_games
 
 
+def games_first(function: Callable[..., Any], batched: Sequence[bool]) -> Callable[..., Any]:
+    """`jax.vmap` along the first axis, with repeated equations merged as in `games_last`."""
+
+    def one_game(*args: Any) -> Any:
+        closed, shapes = jax.make_jaxpr(function, return_shape=True)(*args)
+        outputs = _evaluate(closed, [Value(leaf, False) for leaf in jax.tree.leaves(args)], 1)
+        return _refill(shapes, [out.array for out in outputs])
+
+    return jax.vmap(one_game, [0 if flag else None for flag in batched])
+
+
 def _refill(tree: Any, leaves: list[Any]) -> Any:
     return jax.tree.unflatten(jax.tree.structure(tree), leaves)
 

@@ -99,7 +99,8 @@ class Job:
         # These scopes belong to a thread, so each worker enters them.
         with jax.enable_x64(self.settings.float64), jax.default_device(device), host_errors():
             if device not in self._loaded:
-                self._loaded[device] = Loaded(self.game, self.checkpoints, self.settings, self.tiling, device)
+                rationed = self.footprint.waits_on_pool and device.platform == "cpu"
+                self._loaded[device] = Loaded(self.game, self.checkpoints, self.settings, self.tiling, device, rationed)
             yield self._loaded[device]
 
     def _curves(self, tile: Tile) -> dict[str, np.ndarray]:

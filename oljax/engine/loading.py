@@ -2,6 +2,8 @@
 
 import functools
 import hashlib
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,9 +16,12 @@ from oljax.core.game import Game
 from oljax.core.parts import split, to_device
 from oljax.core.transcripts import Transcript
 from oljax.engine import tiling
+from oljax.engine.footprint import Footprint, measure
 from oljax.engine.program import Program, Tile, compile_program
 
 _SLOTS = 128  # curves are padded to a multiple of this, so that most checkpoint lists share compiled code
+# Code that waits on XLA's threads would never end if it filled them all.
+_HALF_THE_POOL = threading.Semaphore(max(1, tiling.cores() // 2))
 
 
 @dataclass(frozen=True)
@@ -33,9 +38,9 @@ class Settings:
             self._copies[key] = number, jax.device_put(to_device(number), device)
         return self._copies[key][1]
 
-    def measure(self, game: Game, device: Any) -> tiling.Footprint:
+    def measure(self, game: Game, device: Any) -> Footprint:
         structure, numbers = split(game)
-        return tiling.measure(structure, [self.put(number, device) for number in numbers])
+        return measure(structure, [self.put(number, device) for number in numbers])
 
     def __reduce__(self) -> Any:
         return Settings, (self.seed, self.float64)
@@ -58,7 +63,7 @@ class Loaded:
     """A job's program and arrays on one device."""
 
     def __init__(
-        self, game: Game, checkpoints: np.ndarray, settings: Settings, shape: tiling.Tiling, device: Any
+        self, game: Game, checkpoints: np.ndarray, settings: Settings, shape: tiling.Tiling, device: Any, rationed: bool
     ) -> None:
         structure, numbers = split(game)
         self._device, self._width, self._seed = device, shape.width, streams.seed_words(settings.seed)
@@ -68,7 +73,7 @@ class Loaded:
         self.numbers = [settings.put(number, device) for number in numbers]
         self.checkpoints = self._padded(checkpoints)
         self.program = compile_program(structure, shape, self._slots, device.platform)
-        self._compiled = False
+        self._compiled, self._rationed = False, rationed
 
     def compile(self) -> None:
         """Play no rounds, once, so that threads do not each compile and the clock sees only play."""
@@ -80,7 +85,7 @@ class Loaded:
     def start(self, games: range) -> Tile:
         # Padding repeats the last game, so it stays within recorded data and fails only if that game does.
         indices = np.minimum(np.arange(games.start, games.start + self._width), games[-1]).astype(np.int32)
-        return self.program.start(self.numbers, self._seed, indices)
+        return self._run(self.program.start, self._seed, indices)
 
     def resume(self, games: range, unfinished: Unfinished) -> tuple[int, Tile]:
         t, tile = unfinished
@@ -95,16 +100,20 @@ class Loaded:
 
     def advance(self, tile: Tile, first: int, stop: int, checkpoints: Any = None) -> tuple[Tile, dict[str, Any]]:
         checkpoints = self.checkpoints if checkpoints is None else self._padded(checkpoints)
-        return self.program.advance(self.numbers, tile, checkpoints, _stretch(first, stop))
+        return self._run(self.program.advance, tile, checkpoints, _stretch(first, stop))
 
     def transcribe(self, tile: Tile, first: int, stop: int, lane: int) -> Transcript:
-        return jax.tree.map(
-            np.asarray, self.program.transcribe(self.numbers, tile, _stretch(first, stop), np.int32(lane))
-        )
+        return jax.tree.map(np.asarray, self._run(self.program.transcribe, tile, _stretch(first, stop), np.int32(lane)))
 
     def code_hash(self) -> str:
         shapes = tuple(jax.ShapeDtypeStruct(number.shape, number.dtype) for number in self.numbers)
         return _code_hash(self.program, shapes, self._width, self._slots)
+
+    def _run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        if not self._rationed:
+            return function(self.numbers, *arguments)
+        with _HALF_THE_POOL:
+            return jax.block_until_ready(function(self.numbers, *arguments))
 
     def _padded(self, checkpoints: np.ndarray) -> jax.Array:
         padded = np.pad(checkpoints, (0, self._slots - len(checkpoints)), constant_values=checks.MAX_COUNT)

@@ -13,7 +13,7 @@ from oljax.core import streams
 from oljax.core.game import Game, State
 from oljax.core.parts import Structure
 from oljax.core.transcripts import Transcript, recorded_step
-from oljax.engine.batching import games_last
+from oljax.engine.batching import games_first, games_last
 from oljax.engine.tiling import NARROW, Tiling
 
 
@@ -64,9 +64,7 @@ def _cpu_options(tiling: Tiling) -> dict[str, Any]:
 
 
 def _over_games(tiling: Tiling, function: Callable[..., Any], batched: Sequence[bool]) -> Callable[..., Any]:
-    if tiling.games_last:
-        return games_last(function, batched)
-    return jax.vmap(function, [0 if flag else None for flag in batched])
+    return (games_last if tiling.games_last else games_first)(function, batched)
 
 
 def _start(structure: Structure, tiling: Tiling, numbers: list[Array], seed: Array, indices: Array, slots: int) -> Tile:
@@ -106,11 +104,11 @@ def _advance(
             t, slot, state, curves = carry
             end = jnp.minimum(block_end, checkpoints[slot])
             state = lax.fori_loop(t, end, play_round, state)
-            # Written at a block's end too, and then overwritten: cheaper than a branch.
-            curves = jax.tree.map(
-                lambda curve, x: lax.dynamic_update_index_in_dim(curve, x, slot, 0), curves, read(state)
-            )
-            return end, slot + (end == checkpoints[slot]).astype(jnp.int32), state, curves
+            # Reading can be dear, as when it solves for the best point. The slot is overwritten until it is due.
+            due = end == checkpoints[slot]
+            scores = lax.cond(due, read, lambda _: jax.tree.map(lambda x: jnp.zeros_like(x[0]), curves), state)
+            curves = jax.tree.map(lambda curve, x: lax.dynamic_update_index_in_dim(curve, x, slot, 0), curves, scores)
+            return end, slot + due.astype(jnp.int32), state, curves
 
         return lax.while_loop(lambda carry: carry[0] < block_end, play_to_checkpoint, carry)
 

@@ -1,7 +1,6 @@
 """Where tiles are played: on threads of this process, or on a Dask cluster."""
 
 import itertools
-import os
 import threading
 import warnings
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ import jax
 from oljax.core import checks
 from oljax.engine.jobs import Job, Report
 from oljax.engine.loading import Unfinished
+from oljax.engine.tiling import cores
 
 
 class Threads:
@@ -25,7 +25,7 @@ class Threads:
         self._devices = _check_devices(devices)
         self.device = self._devices[0]
         if count is None:
-            count = _cores() if self.device.platform == "cpu" and len(self._devices) == 1 else len(self._devices)
+            count = cores() if self.device.platform == "cpu" and len(self._devices) == 1 else len(self._devices)
         self.count = checks.count("workers", count, 1, 4096)
 
     def start(self, jobs: Sequence[Job]) -> None:
@@ -114,7 +114,3 @@ def _check_devices(devices: Any) -> list[Any]:
     if len({device.device_kind for device in devices}) > 1:
         raise ValueError("devices must be of one model, or the result would depend on which plays a tile")
     return devices
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -12,6 +12,7 @@ import oljax as ol
 from oljax.core.pairing import pair
 from oljax.core.parts import split, to_device
 from oljax.engine import tiling
+from oljax.engine.footprint import Footprint, measure
 from oljax.engine.program import compile_program
 from tests.test_catalogue import LEARNER_CASES, name
 
@@ -45,7 +46,7 @@ def test_two_devices_agree_with_one():
 
 
 def test_tiles_are_wide_on_a_gpu_and_follow_its_memory():
-    footprint = tiling.Footprint(4000, 40, 4000, False, False, {})
+    footprint = Footprint(4000, 0, 40, 4000, False, False, False, {})
     cpu, small, large = (
         tiling.choose(footprint, 10**7, device).width for device in (jax.devices("cpu")[0], card(6), card(60))
     )
@@ -61,9 +62,9 @@ def test_devices_must_be_devices(devices):
 def lowered_for_cuda(learner, environment=None, feedback=None):
     """The text of a tile's compiled stretch, or None if it calls a solver on the host."""
     pairing = pair(learner, environment or ol.testing.conformance.usual_environment(learner), feedback, 4)
-    structure, numbers = split(pairing.game([*pairing.offered()][:1]))
+    structure, numbers = split(pairing.game([*pairing.offered][:1]))
     numbers = list(map(to_device, numbers))
-    footprint = tiling.measure(structure, numbers)
+    footprint = measure(structure, numbers)
     if footprint.calls_host:
         return None
     shape = tiling.choose(footprint, 64, card(16))

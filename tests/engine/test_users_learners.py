@@ -1,5 +1,8 @@
 """Users' code gives the same games in every layout of a tile."""
 
+import subprocess
+import sys
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -35,7 +38,7 @@ def one_by_one():
     return np.array([loss(game) for game in range(32)])
 
 
-@pytest.mark.parametrize(("games", "width"), [(1, 1), (8, 8), (32, 32), (8192, 1024)])
+@pytest.mark.parametrize(("games", "width"), [(1, 1), (8, 8), (32, 64), (8192, 1024)])
 def test_argmax_in_an_inner_loop(one_by_one, games, width):
     result = ol.simulate(InnerLoop(), TIES, games=games, metrics="loss")
     assert result.tile_widths == (width,)
@@ -82,3 +85,20 @@ def test_a_state_may_hold_a_key():
     played = ol.play(KeepsAKey(), TIES, key=jax.random.key(0), game=9, metrics="loss")
     assert result.final()[0, 9] == played.scores["loss"]
     assert abs(result.final().mean() - 120) < 4 * np.sqrt(48 / 32)
+
+
+INVERTING = """
+import jax, jax.numpy as jnp, oljax as ol
+class Inverting(ol.experts.FollowTheLeader):
+    def act(self, state, t, context, noise):
+        matrix = 9 * jnp.eye(48) + ol.random.uniform(noise, jnp.arange(48))[None]
+        return jnp.linalg.inv(matrix)[0, 0] > 0
+losses = ol.experts.BernoulliLosses([1.0, 0.0])
+result = ol.simulate(Inverting(), losses, rounds=100, games=256, workers=32, metrics="loss")
+assert result.final().max() == 0
+"""
+
+
+def test_linear_algebra_on_every_worker_ends():
+    """LAPACK's batches wait for XLA's threads. In its own process, since a deadlock cannot be interrupted."""
+    subprocess.run([sys.executable, "-c", INVERTING], check=True, timeout=300)
