@@ -96,7 +96,7 @@ def test_bad_tables(table, words):
         (lambda: run([]), "learners is empty"),
         (lambda: run(Hedge), r"call it, as in Hedge\("),
         (lambda: run("Hedge"), r"ol.experts.Hedge\(\), not str"),
-        (lambda: run(COINS, Hedge()), "learner must be.*not BernoulliLosses"),
+        (lambda: run(COINS, Hedge()), "environment must be.*not Hedge"),
         (lambda: run(feedback=ol.feedback.Full), r"call it, as in Full\("),
         (lambda: run(environment=BernoulliRewards([0.4, 0.6])), r"Hedge needs.*feedback=ol.feedback.Full\(\)"),
         (lambda: run(Halving(H)), "environment of its own setting"),

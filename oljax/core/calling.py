@@ -62,4 +62,4 @@ def _generator_states(part: Any) -> bytes:
     modules += [field.__globals__ for field in fields if hasattr(field, "__globals__")]
     reachable = [*fields, *(value for names in modules for value in list(names.values()))]
     own = [value for value in reachable if type(value) in (np.random.Generator, np.random.RandomState, random.Random)]
-    return pickle.dumps((np.random.get_bit_generator().state, random.getstate(), own))
+    return pickle.dumps((np.random.get_state(legacy=False), random.getstate(), own))  # noqa: NPY002

@@ -1,5 +1,6 @@
 """Checking that a learner, an environment, a feedback rule and some scores make a game."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +16,34 @@ from oljax.core.spec import Facts, Spec
 MetricChoice = str | Metric | Iterable[str | Metric] | None
 
 
+class Arena:
+    """The side of a game that learners share, so that it is checked and prepared once for all of them."""
+
+    def __init__(self, environment: Any, feedback: Any, rounds: Any) -> None:
+        self._given = checks.instance("environment", environment, Environment, "ol.experts.BernoulliLosses([0.4, 0.6])")
+        feedback = environment.feedback() if feedback is None else feedback
+        self.feedback: Feedback = checks.instance("feedback", feedback, Feedback, "ol.feedback.Full()")
+        spec: Spec = environment.spec(recorded_count("rounds", rounds, environment.rounds))
+        self.spec = spec.replace(sight=feedback.sight(spec), facts=replace(spec.facts, adaptive=environment.adaptive))
+        self.learners_spec = self.spec.replace(facts=Facts())
+
+    @functools.cached_property
+    def environment(self) -> Environment:
+        """Prepared only now, so that a learner that does not fit is refused before any long work."""
+        return self._given.prepare(self.spec)
+
+    @functools.cached_property
+    def offered(self) -> dict[str, Metric]:
+        """The environment's metrics by name, the headline first."""
+        return {metric.name: metric for metric in self.environment.metrics(self.spec)}
+
+    def pair(self, learner: Any) -> "Pairing":
+        checks.instance("learner", learner, Learner, "ol.experts.Hedge()")
+        _check_needs(learner, self._given, self.feedback, self.spec)
+        prepared = self._given.adapt(learner, self.spec).prepare(self.learners_spec)
+        return Pairing(prepared, self.environment, self.feedback, self.spec, self.learners_spec, self.offered)
+
+
 @dataclass(frozen=True)
 class Pairing:
     """Prepared parts that fit each other. `spec` still holds the facts that learners may not see."""
@@ -23,10 +52,8 @@ class Pairing:
     environment: Environment
     feedback: Feedback
     spec: Spec
-
-    def offered(self) -> dict[str, Metric]:
-        """The environment's metrics by name, the headline first."""
-        return {metric.name: metric for metric in self.environment.metrics(self.spec)}
+    learners_spec: Spec
+    offered: dict[str, Metric]
 
     def bounds(self) -> list[Bound]:
         """The guarantees that hold here."""
@@ -34,7 +61,7 @@ class Pairing:
 
     def claims(self) -> list[Bound]:
         """All that the learner states, with the conditions that this game adds."""
-        offered, claims = self.offered(), []
+        offered, claims = self.offered, []
         stated = self.learner.bound(self.spec)
         for bound in stated if isinstance(stated, Iterable) else [stated]:
             example = 'ol.Bound("regret", lambda t: t**0.5, "sqrt(T)")'
@@ -51,23 +78,15 @@ class Pairing:
         return [bound for bound in lines if bound.applies]
 
     def game(self, metrics: Sequence[str | Metric]) -> Game:
-        offered, name = self.offered(), f"a metric of {type(self.environment).__name__}"
+        offered, name = self.offered, f"a metric of {type(self.environment).__name__}"
         chosen = [each if isinstance(each, Metric) else offered[checks.choice(name, each, offered)] for each in metrics]
         checks.names((metric.name for metric in chosen), len(chosen), "metrics")
         prepared = tuple(metric.prepare(self.spec) for metric in chosen)
-        return Game(self.learner, self.environment, self.feedback, prepared, self.spec.replace(facts=Facts()))
+        return Game(self.learner, self.environment, self.feedback, prepared, self.learners_spec)
 
 
 def pair(learner: Any, environment: Any, feedback: Any, rounds: Any) -> Pairing:
-    checks.instance("learner", learner, Learner, "ol.experts.Hedge()")
-    checks.instance("environment", environment, Environment, "ol.experts.BernoulliLosses([0.4, 0.6])")
-    feedback = environment.feedback() if feedback is None else feedback
-    checks.instance("feedback", feedback, Feedback, "ol.feedback.Full()")
-    spec = environment.spec(recorded_count("rounds", rounds, environment.rounds))
-    spec = spec.replace(sight=feedback.sight(spec), facts=replace(spec.facts, adaptive=environment.adaptive))
-    _check_needs(learner, environment, feedback, spec)
-    learner = environment.adapt(learner, spec)
-    return Pairing(learner.prepare(spec.replace(facts=Facts())), environment.prepare(spec), feedback, spec)
+    return Arena(environment, feedback, rounds).pair(learner)
 
 
 def recorded_count(name: str, asked: Any, recorded: int | None) -> int:

@@ -57,7 +57,7 @@ def play(
     pairing = pair(learner, environment, feedback, rounds)
     if not checks.is_traced(game):
         game = checks.count("game", game, 0, (environment.games or checks.MAX_COUNT) - 1)
-    structure, numbers = split(pairing.game(asked_metrics(metrics) or list(pairing.offered())[:1]))
+    structure, numbers = split(pairing.game(asked_metrics(metrics) or list(pairing.offered)[:1]))
     with host_errors():
         played = _play(structure, pairing.spec.horizon, bool(record), list(map(to_device, numbers)), key, game)
         if not checks.is_traced(played.status):

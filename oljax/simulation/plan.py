@@ -50,8 +50,8 @@ def make_plan(
     times = _checkpoints(checkpoints, sorted({entry.pairing.spec.horizon for entry in study.entries}))
     claims = [entry.pairing.claims() for entry in study.entries]
     bounds = [[bound for bound in each if bound.is_guarantee] for each in claims]
-    headline = next(iter(study.entries[0].pairing.offered()))
-    offered = set.intersection(*(set(entry.pairing.offered()) for entry in study.entries))
+    headline = next(iter(study.entries[0].pairing.offered))
+    offered = set.intersection(*(set(entry.pairing.offered) for entry in study.entries))
     spoken_of = (bound.metric for each in bounds for bound in each if bound.metric in offered)
     shared = asked or list(dict.fromkeys([headline, *spoken_of]))
     jobs = []
@@ -60,9 +60,8 @@ def make_plan(
         metrics = asked or list(dict.fromkeys([*shared, *(name for bound in proven for name in bound.metrics)]))
         game, horizon = entry.pairing.game(metrics), entry.pairing.spec.horizon
         # Sized on the headline alone, so that other scores never change the tile.
-        shape = tiling.choose(
-            settings.measure(entry.pairing.game([*entry.pairing.offered()][:1]), device), games, device
-        )
+        sized = game if metrics == [own := next(iter(entry.pairing.offered))] else entry.pairing.game([own])
+        shape = tiling.choose(settings.measure(sized, device), games, device)
         if store is not None:
             shape = tiling.Tiling(**store.manifest.tiling(entry.name, shape._asdict()))
         job = Job(entry.name, game, times[times <= horizon], settings, shape, device)
@@ -107,7 +106,7 @@ def check_memory(plan: Plan, workers: int) -> None:
     kept = sum(shape.bytes for shape in plan.shapes.values())
     one_game = sum(shape._replace(cells=1, games=1).bytes for shape in plan.shapes.values())
     jobs = [planned.job for planned in plan.jobs]
-    tile = max(job.tiling.width * (job.footprint.working_set + job.footprint.noise + one_game) for job in jobs)
+    tile = max(job.tiling.width * (job.footprint.memory + one_game) for job in jobs)
     needed, limit = kept + tile * workers * scheduler.TASKS_AHEAD, psutil.virtual_memory().total // 2
     if needed > limit:
         advice = "games, learners, sweep values, checkpoints or metrics" if kept > needed / 2 else "workers or metrics"

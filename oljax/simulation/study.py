@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from oljax.core import checks, sweeps
-from oljax.core.pairing import Pairing, pair
+from oljax.core.pairing import Arena, Pairing
 from oljax.core.parts import Part, describe
 from oljax.core.protocol import Learner
 from oljax.results.base import RESERVED_NAMES
@@ -67,6 +67,7 @@ def lay_out(learners: Any, environment: Any, feedback: Any, rounds: Any) -> Stud
         return ", ".join([name, *(f"{axis}={label(coords[axis][index])}" for axis, index in used.items())])
 
     entries: dict[Any, Entry] = {}
+    arenas: dict[Any, Arena] = {}
     for cell, (name, *indices) in enumerate(itertools.product(named, *grid)):
         parts, chosen = (named[name], environment, feedback, rounds), dict(zip(dimensions, indices, strict=True))
         used = {dimensions[sweep]: chosen[sweep] for sweep, _ in sweeps.find(parts, "")}
@@ -75,7 +76,9 @@ def lay_out(learners: Any, environment: Any, feedback: Any, rounds: Any) -> Stud
             values = [build(part, chosen) for part in parts]
             ignored = tuple(axis for axis in dimensions.values() if axis not in used)
             titles = title(name, parts, chosen), title("the environment", parts[1:], chosen)
-            entries[key] = Entry(*titles, name, ignored, tuple(values[:3]), pair(*values), [])
+            if (shared := tuple(map(id, values[1:]))) not in arenas:
+                arenas[shared] = Arena(*values[1:])
+            entries[key] = Entry(*titles, name, ignored, tuple(values[:3]), arenas[shared].pair(values[0]), [])
         entries[key].cells.append(cell)
     return Study(coords, list(entries.values()))
 

@@ -88,7 +88,7 @@ def _check(
 ) -> None:
     name, recorded = type(subject).__name__, getattr(environment, "rounds", None)
     pairing = pair(learner, environment, feedback, min(rounds, recorded or rounds))
-    offered = list(pairing.offered())
+    offered = list(pairing.offered)
     game = pairing.game(offered if subject is environment else offered[:1])
     indices = np.arange(_GAMES, dtype=np.int32) % (environment.games or _GAMES)
     try:
