@@ -11,14 +11,12 @@ from jax import Array, lax
 from oljax.core import checks, streams
 from oljax.core.failures import Status
 from oljax.core.feedback import Feedback
-from oljax.core.game import Game, State
+from oljax.core.game import Game, Noise, State
 from oljax.core.host import host_errors
 from oljax.core.pairing import MetricChoice, asked_metrics, pair
 from oljax.core.parts import Structure, split, to_device
 from oljax.core.protocol import Environment, Learner
 from oljax.core.transcripts import Transcript, recorded_step
-
-_BLOCK = 64
 
 
 class Played(eqx.Module):
@@ -71,25 +69,16 @@ def _play(structure: Structure, rounds: int, record: bool, numbers: list[Array],
     game: Game = structure.fill(numbers)
     stream = streams.Stream(streams.key_words(key), index.astype(jnp.int32))
 
-    def one_round(state: State, inputs: tuple[Array, Any]) -> tuple[State, Transcript | None]:
-        return recorded_step(game, state, *inputs) if record else (game.step(state, *inputs)[0], None)
+    def one_round(carry: tuple[Array, State, Noise], _: None) -> tuple[tuple[Array, State, Noise], Transcript | None]:
+        t, state, noise = carry
+        state, transcript = recorded_step(game, state, t, noise) if record else (game.step(state, t, noise)[0], None)
+        return (t + 1, state, game.draw(stream, t + 1)), transcript
 
-    def block(state: State, start: Array, length: int = _BLOCK) -> tuple[State, Transcript | None]:
-        times = start + jnp.arange(length, dtype=jnp.int32)
-        return lax.scan(one_round, state, (times, game.draw_block(stream, times)))
-
-    # Lengths are static, as reverse-mode differentiation requires: whole blocks, then the rest.
-    state, pieces = game.init(stream), []
-    whole = rounds - rounds % _BLOCK
-    if whole:
-        state, blocks = lax.scan(block, state, jnp.arange(0, whole, _BLOCK, dtype=jnp.int32))
-        pieces.append(jax.tree.map(lambda leaf: leaf.reshape(whole, *leaf.shape[2:]), blocks))
-    if whole < rounds:
-        state, rest = block(state, jnp.int32(whole), rounds - whole)
-        pieces.append(rest)
+    # Noise is drawn a round ahead: within its own round, XLA would draw it again for each reader.
+    start = jnp.int32(0), game.init(stream), game.draw(stream, jnp.int32(0))
+    (_, state, _), transcript = lax.scan(one_round, start, length=rounds)
 
     def spoil(score: Array) -> Array:
         return jnp.where(state.status.ok, score, jnp.nan if jnp.issubdtype(score.dtype, jnp.floating) else -1)
 
-    transcript = jax.tree.map(lambda *leaves: jnp.concatenate(leaves), *pieces)
     return Played(jax.tree.map(spoil, game.read(state)), state.learner, state.status, transcript)
