@@ -79,7 +79,7 @@ class PseudoRegret(Metric):
         return Total.zeros()
 
     def update(self, state: Total, turn: Turn) -> Total:
-        return state.add(turn.outcome.gap(turn.play.action))
+        return state.add_rounded(turn.outcome.gap(turn.play.action))
 
 
 class BestLoss(Metric):

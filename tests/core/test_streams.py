@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from oljax.core.streams import Role, Stream, key_words, philox, seed_words
+from tests.known import assert_uniform
 
 # Key, counter and output, from Random123's kat_vectors.
 KNOWN_ANSWERS = [
@@ -45,3 +46,8 @@ def test_a_seed_means_the_same_as_its_jax_key(seed):
 def test_a_batch_of_keys_is_refused():
     with pytest.raises(ValueError, match="one key"):
         key_words(jax.random.split(jax.random.key(0)))
+
+
+def test_the_two_words_of_a_key_are_independent():
+    words = Stream(seed_words(0), np.arange(256)[:, None]).words(Role.LEARNER, np.arange(256)[None])
+    assert_uniform(16 * (words.first >> 28) + (words.second >> 28), 256)

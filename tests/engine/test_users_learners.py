@@ -102,3 +102,16 @@ assert result.final().max() == 0
 def test_linear_algebra_on_every_worker_ends():
     """LAPACK's batches wait for XLA's threads. In its own process, since a deadlock cannot be interrupted."""
     subprocess.run([sys.executable, "-c", INVERTING], check=True, timeout=300)
+
+
+def test_padding_plays_no_game_that_was_not_asked_for():
+    started = set()
+
+    class Counted(ol.experts.BernoulliLosses):
+        def init(self, spec, key, game):
+            jax.debug.callback(lambda index: started.add(int(index)), game)
+            return super().init(spec, key, game)
+
+    result = ol.simulate(ol.experts.FollowTheLeader(), Counted([0.4, 0.6]), rounds=2, games=5)
+    assert result.tile_widths == (8,)
+    assert started == set(range(5))

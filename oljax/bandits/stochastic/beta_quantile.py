@@ -14,6 +14,7 @@ import numpy as np
 from jax import Array, lax
 
 from oljax.bandits.stochastic.divergence import stretch_above, stretched
+from oljax.core.elementary import exp
 
 # For each of Halley's steps: the nodes of the rule, and how far the log-density falls over its interval.
 _STEPS = {"float32": ((4, 5.0), (4, 5.0), (14, 15.0)), "float64": ((4, 5.0), (4, 5.0), (14, 15.0), (64, 36.0))}
@@ -34,7 +35,7 @@ def beta_upper_quantile(a: Array, b: Array, tail: Array) -> Array:
 
         def add_node(node: Any, total: Array) -> Array:
             far_rise, far = stretched(p, rest, stretch + length * (places[node] + 1) / 2)
-            return total + weights[node] * jnp.exp(size * (divergence - far)) / (p + far_rise)
+            return total + weights[node] * exp(size * (divergence - far)) / (p + far_rise)
 
         q = p + rise
         area = lax.fori_loop(0, nodes, add_node, jnp.zeros_like(q)) * length / 2

@@ -38,7 +38,7 @@ def kl_upper(p: Array, budget: Array) -> Array:
 
 def stretched(p: Array, rest: Array, stretch: Array) -> tuple[Array, Array]:
     """q - p and kl(p, q) at this stretch. `rest` is 1 - p."""
-    rise = -rest * expm1(-stretch)
+    rise = lax.optimization_barrier(-rest * expm1(-stretch))  # two short kernels are faster than one long one
     return rise, rest * stretch - _weighted_log(p, rise)
 
 
