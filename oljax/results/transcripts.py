@@ -11,7 +11,10 @@ from oljax.core.transcripts import Transcript
 from oljax.results import tables
 
 ACTIONS = "action_name"
-_ROUNDS_PRINTED, _ENTRIES_PRINTED = 40, 4
+SIGNS = ["-1", "+1"]
+"""The names of a binary classifier's actions."""
+_ROUNDS_PRINTED = 40
+_WHOLE_VECTOR, _START_OF_VECTOR = 8, 3  # entries
 
 
 class Replay(xr.Dataset):
@@ -84,14 +87,12 @@ def _tabulate(replay: Replay) -> tuple[str, list[tables.Table]]:
     cut = rounds > _ROUNDS_PRINTED
     shown = replay.isel(round=np.r_[:half, rounds - half : rounds]) if cut else replay
     columns, repeats = {"round": [f"{t:,}" for t in shown["round"].values]}, []
-    for name, variable in shown.data_vars.items():
+    for name in shown.data_vars:
         same = str(name).removeprefix("revealed_")
         if same != name and same in replay and replay[same].equals(replay[name]):
             repeats.append(same)
         else:
-            columns[str(name)] = [_entry(values) for values in variable.transpose("round", ...).values]
-    if (names := replay.attrs.get("action_names")) and "action" in shown and shown["action"].dtype.kind == "i":
-        columns["action"] = [names[action] for action in shown["action"].values]
+            columns[str(name)] = _column(str(name), shown)
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     notes = [f"Revealed to the learner: {', '.join(repeats)}."] if repeats else []
     if cut:
@@ -101,8 +102,28 @@ def _tabulate(replay: Replay) -> tuple[str, list[tables.Table]]:
     return heading, [tables.Table(list(columns), rows, notes)]
 
 
-def _entry(values: np.ndarray) -> str:
+def _column(name: str, replay: xr.Dataset) -> list[str]:
+    variable, names = replay[name].transpose("round", ...), list(replay.attrs.get("action_names", ()))
+    actions = replay["action"].values if "action" in replay and replay["action"].dtype.kind == "i" else None
+    if name == "action" and names and actions is not None:
+        return [names[action] for action in actions]
+    if name in ("label", "revealed_label") and names == SIGNS and variable.ndim == 1:
+        return [f"{label:+g}" if abs(label) == 1 else _entry(label) for label in variable.values]
+    if variable.dims == ("round", ACTIONS) and actions is not None:
+        # By label, since a selection may have dropped or reordered the actions.
+        places = {label: place for place, label in enumerate(replay[ACTIONS].values.tolist())}
+        labels = [names[action] if names else action for action in actions]
+        return [_entry(row, places.get(label), label) for row, label in zip(variable.values, labels, strict=True)]
+    return [_entry(values) for values in variable.values]
+
+
+def _entry(values: np.ndarray, played: int | None = None, action: Any = None) -> str:
+    """A long vector is cut, but keeps the entry at `played`, under the name of its `action`."""
     if values.ndim == 0:
         return tables.short(values.item()) if values.dtype.kind == "f" else str(values)
-    entries = [f"{entry:z.3g}" for entry in values.ravel()[:_ENTRIES_PRINTED].tolist()]
-    return f"[{' '.join(entries)}{' ...' * (values.size > _ENTRIES_PRINTED)}]"
+    cut = values.size > _WHOLE_VECTOR
+    entries = [f"{entry:z.3g}" for entry in values.ravel()[: _START_OF_VECTOR if cut else None].tolist()]
+    entries += ["..."] * cut
+    if played is not None and cut and played >= _START_OF_VECTOR:
+        entries.append(f"{action}: {values[played].item():z.3g}")
+    return f"[{' '.join(entries)}]"

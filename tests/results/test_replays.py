@@ -1,5 +1,6 @@
 """Replays, and the learners' diagnostics, against the rules worked out again from the transcript."""
 
+import re
 import types
 
 import jax
@@ -12,7 +13,8 @@ from scipy.special import logsumexp
 import oljax as ol
 from oljax import classification, experts
 from oljax.core.pairing import pair
-from oljax.core.transcripts import transcript_bytes
+from oljax.core.transcripts import Transcript, transcript_bytes
+from oljax.results.transcripts import as_dataset
 from oljax.testing.conformance import usual_environment
 from tests.examples import MEANS
 from tests.test_catalogue import LEARNER_CASES, name
@@ -92,7 +94,26 @@ def test_soas_version_space_and_dimension_are_those_of_the_rows_that_fit():
         assert now.littlestone_dimension == ol.theory.littlestone_dimension(ol.classes.HypothesisClass(table))
         table = table[table[:, int(now.context)] == (int(now.label) > 0)]
     assert replay.mistakes[-1] == replay.littlestone_dimension[0] == 2
-    assert repr(replay).splitlines()[4].split()[2] in ("-1", "+1")
+    printed = [line.split()[2:4] for line in repr(replay).splitlines()[4:8]]
+    signs = np.column_stack([2 * replay.action - 1, replay.label])
+    assert printed == [[f"{sign:+.0f}" for sign in row] for row in signs]
+    assert "+1" in {label for _, label in printed}
+
+
+@pytest.mark.parametrize(
+    ("names", "first", "second"),
+    [
+        (None, "[0 1 2 ...]", "[0 1 2 ... 7: 7]"),
+        (list("abcdefghij"), "[0 1 2 ...]", "[0 1 2 ... h: 7]"),
+        (list("abcdefgh"), "[0 1 2 3 4 5 6 7]", "[0 1 2 3 4 5 6 7]"),
+    ],
+)
+def test_a_printed_vector_keeps_the_entry_that_was_played(names, first, second):
+    actions, losses = np.array([2, 7]), np.tile(np.arange(10.0 if names is None else len(names)), (2, 1))
+    transcript = Transcript(None, None, actions, actions * 1.0, losses, None, {}, {}, {})
+    replay = as_dataset(transcript, names, {}, {"learner": "a", "environment": "b", "game": 0, "metric": "loss"})
+    assert re.findall(r"\[.*\]", repr(replay)) == [first, second]
+    assert re.findall(r"\[.*\]", repr(replay.isel(action_name=[7, 1]))) == ["[7 1]"] * 2
 
 
 def test_doubling_shows_the_rate_of_the_epoch_in_progress():
