@@ -179,17 +179,25 @@ class ResultBase:
         for guarantee in sorted(self.guarantees, key=lambda each: each.final):
             if guarantee.metric == metric:
                 tightest.setdefault(guarantee.cell, guarantee)
-        rows, origins = [], self._origins_by_cell()
+        rows, noises = [], self._noises(metric)
         for labels, cell, _, sample in self._samples(metric):
             named, worst = dict(zip(self._dimensions(metric), labels, strict=True)), int(sample.argmax())
             numbers = Moments.of(sample), sample[worst].item(), worst
-            rows.append(tables.Row(named, metric, *numbers, tightest.get(cell), self._noise(metric, origins[cell])))
+            rows.append(tables.Row(named, metric, *numbers, tightest.get(cell), noises[cell]))
         return rows
 
-    def _noise(self, metric: str, origin: Origin) -> float:
-        """A regret is a difference of sums, so where it should be 0 their rounding is left over."""
-        size = float(np.finfo(self.precision).eps * np.abs(origin.loss_range).max()) * origin.rounds**0.5
-        return size if metric.endswith("regret") and size < 0.5 else 0.0
+    def _noises(self, metric: str) -> list[float]:
+        """For each cell. A regret is a difference of sums, so where it should be 0 their rounding is left over."""
+        unit = float(np.finfo(self.precision).eps)
+        sizes = [unit * float(max(map(abs, each.loss_range))) * each.rounds**0.5 for each in self._origins_by_cell()]
+        return [size if metric.endswith("regret") and size < 0.5 else 0.0 for size in sizes]
+
+    def _references_by_cell(self, metric: str) -> dict[int, list[Guarantee]]:
+        found: dict[int, list[Guarantee]] = {}
+        for line in self.references:
+            if line.metric == metric:
+                found.setdefault(line.cell, []).append(line)
+        return found
 
     def _origins_by_cell(self) -> list[Origin]:
         origins = {cell: origin for origin in self.origins for cell in origin.cells}

@@ -50,10 +50,9 @@ class BoundChecks(ResultBase):
         import pandas as pd
 
         labels = list(itertools.product(*self.coords.values()))
-        chosen = (
-            self.coords["learner"] if learner is None else [checks.choice("learner", learner, self.coords["learner"])]
-        )
-        origins = {origin.cells: origin for origin in self.origins if labels[origin.cells[0]][0] in chosen}
+        if learner is not None:
+            checks.choice("learner", learner, self.coords["learner"])
+        origins = {origin.cells: origin for origin in self.origins if learner in (None, labels[origin.cells[0]][0])}
         claims = self.claims if conjecture is None else self._conjectured(conjecture, list(origins.values()))
         rows = []
         for claim in (claim for claim in claims if claim.cells in origins):

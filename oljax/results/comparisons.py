@@ -33,11 +33,12 @@ class Comparisons(ResultBase):
         True
         """
         metric, pairs = self._metric(metric), self._pairs(a, b)
-        samples, rows = {each.labels: each.values for each in self._samples(metric)}, {}
-        places = dict.fromkeys(labels[1:] for labels in samples)
+        samples, rows = {each.labels: each for each in self._samples(metric)}, {}
+        places, noises = dict.fromkeys(labels[1:] for labels in samples), self._noises(metric)
         for (first, second), place in itertools.product(pairs, places):
-            own = samples[first, *place]
-            differences, slack = own - samples[second, *place], self._slack(own, metric)
+            own, other = samples[first, *place], samples[second, *place]
+            differences = own.values - other.values
+            slack = self._slack(own.values, metric, max(noises[own.cell], noises[other.cell]))
             moments = Moments.of(differences)
             estimate = float(moments.mean), float(moments.stderr), self.games, len(pairs)
             won, lost = np.count_nonzero(differences < -slack), np.count_nonzero(differences > slack)
@@ -68,8 +69,9 @@ class Comparisons(ResultBase):
         """The share of games whose final score exceeds `above`, with its exact (Clopper-Pearson) 95% interval."""
         metric, rows = self._metric(metric), {}
         thresholds = [checks.real("above", threshold) for threshold in one_or_more("above", above)]
-        for (labels, _, _, sample), threshold in itertools.product(self._samples(metric), thresholds):
-            count = np.count_nonzero(sample > threshold + self._slack(threshold, metric))
+        noises = self._noises(metric)
+        for (labels, cell, _, sample), threshold in itertools.product(self._samples(metric), thresholds):
+            count = np.count_nonzero(sample > threshold + self._slack(threshold, metric, noises[cell]))
             rows[*labels, threshold] = statistics.proportion(int(count), self.games)
         return self._frame(metric, [*self._dimensions(metric), "above"], rows, ("probability", "ci_low", "ci_high"))
 
@@ -118,10 +120,10 @@ class Comparisons(ResultBase):
             return list(itertools.combinations(names, 2))
         return [(first, second) for first in firsts for second in seconds if first != second]
 
-    def _slack(self, score: Any, metric: str) -> Any:
+    def _slack(self, score: Any, metric: str, noise: float) -> Any:
         if self.scores[metric].final.dtype.kind != "f":
             return 0
-        return _ROUNDING[self.precision] * abs(score) + min(self._noise(metric, origin) for origin in self.origins)
+        return _ROUNDING[self.precision] * abs(score) + noise
 
     def _horizons(self) -> list[int]:
         """Each cell's number of rounds."""

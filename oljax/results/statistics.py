@@ -1,11 +1,14 @@
 """Estimates and their uncertainty."""
 
+from bisect import bisect_left
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 RISK = 0.05
 """The chance that an interval misses."""
+_ENDS = RISK / 2, 1 - RISK / 2
 
 
 def interval(mean: Any, stderr: Any, size: int, family: int = 1) -> tuple[Any, Any]:
@@ -30,17 +33,23 @@ def quantile(ordered: np.ndarray, level: float) -> tuple[float, float, float]:
 
     An end is infinite when the sample is too small to bound the quantile on that side.
     """
-    from scipy.stats import binom
-
     size = len(ordered)
     # Ranks count from 1. Rounding keeps 0.07 * 100 from becoming rank 8.
     rank = max(1, int(np.ceil(round(level * size, 6))))
-    low, high = (int(each) for each in binom.ppf([RISK / 2, 1 - RISK / 2], size, level))
+    low, high = _enclosing_ranks(size, float(level))
     return (
         float(ordered[rank - 1]),
         float(ordered[low - 1]) if low > 0 else -np.inf,
         float(ordered[high]) if high < size else np.inf,
     )
+
+
+@lru_cache
+def _enclosing_ranks(size: int, level: float) -> list[int]:
+    """The 2.5% and 97.5% quantiles of the number of draws below the true quantile."""
+    from scipy.special import bdtr
+
+    return [bisect_left(range(size), share, key=lambda count: bdtr(count, size, level)) for share in _ENDS]
 
 
 def proportion(count: int, size: int) -> tuple[float, float, float]:
