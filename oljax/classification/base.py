@@ -9,7 +9,7 @@ from jax import Array, lax
 from oljax.classes.base import Hypotheses, check_class
 from oljax.classes.table import HypothesisClass
 from oljax.classes.version_space import VersionSpace
-from oljax.classification.tasting.errors import mistake_metrics
+from oljax.classification.scores import mistake_metrics
 from oljax.core.bounds import Bound
 from oljax.core.feedback import Observation
 from oljax.core.metrics import Metric, regret_metrics
@@ -67,12 +67,10 @@ class VersionSpaceLearner(Classifier):
         return {f"the version space is empty, as no hypothesis fits the labels so far; {advice}": state.size == 0}
 
 
-class Label(Outcome):
+class Sign(Outcome):
     """The outcome of a round of classification: whether the context's label is +1."""
 
     positive: Array
-    context: Any
-    H: Hypotheses
 
     @property
     def label(self) -> Array:
@@ -83,6 +81,13 @@ class Label(Outcome):
 
     def loss(self, action: Any) -> Array:
         return (action == 1) != self.positive
+
+
+class Label(Sign):
+    """Whether the `context` has the label +1, with the hypotheses of `H` as the competitors."""
+
+    context: Any
+    H: Hypotheses
 
     def competitor_losses(self, play: Play) -> Array:
         return self.H.advice(self.context) != self.positive

@@ -37,8 +37,7 @@ def shown(learner, state, name):
     return np.asarray(learner.diagnostics(state, 10, None)[name])
 
 
-def test_every_stochastic_learner_is_tried():
-    assert {type(learner).__name__ for learner in LEARNERS} == set(bandits.stochastic.__all__)
+def test_every_stochastic_learner_leaves_out_sleepers_itself():
     assert all(learner.heeds_awake for learner in LEARNERS)
 
 

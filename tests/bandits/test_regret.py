@@ -54,6 +54,15 @@ def test_a_bound_is_stated_only_where_its_conditions_hold():
         assert [bound.applies for bound in learner.bound(game)] == [False]
 
 
+def test_the_bound_of_moss_has_the_std_that_it_plays_with():
+    spec = ARMS.spec(100).replace(low=-1.0, noise=0.1)
+    for std, played in [(None, 0.1), (0.3, 0.3)]:
+        (bound,) = bandits.MOSS(std=std).bound(spec)
+        assert bound.applies
+        assert bound.limit(100) == pytest.approx(39 * played * math.sqrt(4 * 100) + GAPS.sum())
+    assert not bandits.MOSS(std=0.05).bound(spec)[0].applies
+
+
 def test_thompsons_bayesian_regret_lies_between_the_optimum_and_its_bound():
     result = ol.simulate(
         bandits.Thompson(), bandits.BernoulliRewards(bandits.UniformPrior(2)), rounds=100, games=4096

@@ -11,8 +11,8 @@ from oljax.core.estimates import importance_weighted
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
+from oljax.experts.learners.base import scaled_bound
 from oljax.experts.learners.estimating import Estimates, EstimatingLearner
-from oljax.experts.learners.weights import against_the_actions
 
 
 class AdversarialLearner(EstimatingLearner):
@@ -52,7 +52,6 @@ def high_probability_bound(
     spec: Spec, limit: float, formula: str, source: str, delta: float, conditions: dict[str, bool]
 ) -> list[Bound]:
     """A limit on the realized regret for losses in [0, 1], which holds at any one round up to the horizon."""
-    conditions = {**against_the_actions(spec), "every action is always awake": not spec.sleeping, **conditions}
-    formula = formula if spec.span == 1 else f"({formula}) x range"
-    kind: Any = "with probability"
-    return [Bound("realized_regret", lambda t: spec.span * limit, formula, source, kind, conditions, delta=delta)]
+    conditions = {"every action is always awake": not spec.sleeping, **conditions}
+    settings = {"metric": "realized_regret", "kind": "with probability", "delta": delta}
+    return [scaled_bound(spec, lambda t: limit, formula, source, conditions, **settings)]

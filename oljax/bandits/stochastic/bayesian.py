@@ -5,9 +5,10 @@ from typing import Any
 import jax.numpy as jnp
 from jax import Array
 
-from oljax.bandits.stochastic.arms import ArmLearner, Arms, keep_key, kept_key, positive, scaled_std
+from oljax.bandits.stochastic.base import ArmLearner, keep_key, kept_key, positive, scaled_std
 from oljax.bandits.stochastic.beta_quantile import beta_upper_quantile
 from oljax.bandits.stochastic.index_policy import IndexRule
+from oljax.bandits.stochastic.tallies import Arms
 from oljax.core import checks, gamma, samplers
 from oljax.core.spec import Spec
 

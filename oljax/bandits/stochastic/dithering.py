@@ -5,7 +5,7 @@ from typing import Any
 import jax.numpy as jnp
 from jax import Array
 
-from oljax.bandits.stochastic.arms import ArmLearner, positive
+from oljax.bandits.stochastic.base import ArmLearner, positive
 from oljax.bandits.stochastic.tallies import Arms
 from oljax.core import checks, samplers
 

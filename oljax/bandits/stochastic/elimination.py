@@ -6,7 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from oljax.bandits.stochastic.arms import gap_bound, keep_key, kept_key, positive
+from oljax.bandits.stochastic.base import gap_bound, keep_key, kept_key, positive
 from oljax.bandits.stochastic.index_policy import IndexRule
 from oljax.bandits.stochastic.tallies import Arms
 from oljax.core import checks

@@ -9,7 +9,8 @@ import equinox as eqx
 import jax.numpy as jnp
 from jax import Array
 
-from oljax.bandits.stochastic.arms import ArmLearner, Arms
+from oljax.bandits.stochastic.base import ArmLearner
+from oljax.bandits.stochastic.tallies import Arms
 from oljax.core import checks, samplers
 from oljax.core.spec import Spec
 

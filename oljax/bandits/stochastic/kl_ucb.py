@@ -4,7 +4,7 @@ import equinox as eqx
 import jax.numpy as jnp
 from jax import Array
 
-from oljax.bandits.stochastic.arms import positive, scaled_std
+from oljax.bandits.stochastic.base import positive, scaled_std
 from oljax.bandits.stochastic.divergence import kl, kl_upper
 from oljax.bandits.stochastic.index_policy import IndexRule
 from oljax.bandits.stochastic.tallies import Arms

@@ -5,8 +5,9 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from oljax.bandits.stochastic.arms import Arms, gap_bound, positive, scaled_std
+from oljax.bandits.stochastic.base import gap_bound, positive, scaled_std
 from oljax.bandits.stochastic.index_policy import IndexRule
+from oljax.bandits.stochastic.tallies import Arms
 from oljax.core import checks
 from oljax.core.bounds import Bound
 from oljax.core.spec import Spec
@@ -78,7 +79,7 @@ class MOSS(IndexRule):
 
     Args:
         anytime: whether the rounds played so far stand in for T.
-        std: the rewards' subgaussian scale. By default that of Gaussian rewards, or else half the range.
+        std: the rewards' subgaussian scale. By default the game's own if it states one, or else half the range.
 
     Guarantee: expected pseudo-regret <= 39 std sqrt(K T) + sum(gap), the best order in the worst case (Audibert and
     Bubeck 2009; Lattimore and Szepesvari 2020, Theorem 9.1). No constant is stated for the anytime form.
@@ -103,11 +104,12 @@ class MOSS(IndexRule):
         return arms.means + 2 * std * jnp.sqrt(jnp.log(jnp.maximum(ratio, 1)) / arms.counts)
 
     def bound(self, spec: Spec) -> list[Bound]:
-        std = 0.5 if self.std is None else self.std / spec.span
+        std = spec.noise_scale if self.std is None else self.std
+        covers_noise = std >= min(spec.noise_scale, spec.span / 2)
         return gap_bound(
             spec,
-            lambda t, gaps: 39 * std * np.sqrt(spec.size * spec.horizon) + gaps.sum(),
+            lambda t, gaps: 39 * std / spec.span * np.sqrt(spec.size * spec.horizon) + gaps.sum(),
             "39 std sqrt(K T) + sum(gap)",
             "Lattimore and Szepesvari 2020",
-            {"it is tuned to the horizon": not self.anytime, "std is at least half the range": std >= 0.5},
+            {"it is tuned to the horizon": not self.anytime, "std covers the noise": covers_noise},
         )

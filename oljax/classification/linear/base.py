@@ -7,7 +7,7 @@ import equinox as eqx
 import jax.numpy as jnp
 from jax import Array
 
-from oljax.classification.base import Label
+from oljax.classification.base import Sign
 from oljax.core.bounds import Bound
 from oljax.core.outcomes import Play
 from oljax.core.protocol import Learner
@@ -35,13 +35,10 @@ def feature_spec(dim: int, rounds: int, facts: LinearFacts) -> Spec:
     return Spec(2, rounds, binary=True, names=("-1", "+1"), context=(dim,), observables=shown, facts=facts)
 
 
-class TargetLabel(Label):
+class TargetLabel(Sign):
     """A label whose only competitor is the target, which says `truth`."""
 
-    truth: Any
-
-    def __init__(self, positive: Array, truth: Any = None) -> None:
-        self.positive, self.truth, self.context, self.H = positive, truth, None, None  # type: ignore[assignment]
+    truth: Any = None
 
     def competitor_losses(self, play: Play) -> Array:
         return (self.truth != self.positive)[None]

@@ -7,7 +7,7 @@ from jax import Array
 
 from oljax.classification.linear.base import LinearFacts, TargetLabel, feature_spec
 from oljax.classification.recorded import ShowsRecord
-from oljax.classification.tasting.errors import mistake_metrics
+from oljax.classification.scores import mistake_metrics
 from oljax.core import checks
 from oljax.core.metrics import ExpectedLoss, Loss, Metric
 from oljax.core.spec import Spec

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from oljax.classification.linear.base import LinearFacts, TargetLabel, feature_spec
-from oljax.classification.tasting.errors import mistake_metrics
+from oljax.classification.scores import mistake_metrics
 from oljax.core import checks, samplers
 from oljax.core.metrics import Metric, regret_metrics
 from oljax.core.protocol import Environment
