@@ -44,10 +44,8 @@ result.plot().figure.savefig("plot.png")
     "aggregate": (
         "forecasts.csv --outcome f0 --output combined.csv --overwrite",
         """
-past = ol.experts.Forecasts(*ol.data.forecasts("forecasts.csv", outcome="f0"), gradient_trick=True)
-combined = ol.experts.aggregate(ol.experts.MLPoly(), past, precision="float64")
-rows = combined.weights.to_pandas().assign(forecast=combined.forecast, loss=combined.loss, regret=combined.regret)
-print(combined), rows.to_csv("combined.csv")
+combined = ol.aggregate(*ol.data.forecasts("forecasts.csv", outcome="f0"))
+print(combined), combined.to_csv("combined.csv", overwrite=True)
 """,
         (100, 100_000),
     ),

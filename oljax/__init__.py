@@ -19,6 +19,7 @@ _SUBMODULES = (
     "theory",
 )
 _HOMES = {
+    "Aggregation": "aggregation",
     "Awake": "core.outcomes",
     "Bound": "core.bounds",
     "Environment": "core.protocol",
@@ -32,6 +33,7 @@ _HOMES = {
     "Result": "results.result",
     "Spec": "core.spec",
     "Total": "core.totals",
+    "aggregate": "aggregation",
     "load": "simulation",
     "play": "core.play",
     "simulate": "simulation",
@@ -52,6 +54,8 @@ if TYPE_CHECKING:
     from oljax import search as search
     from oljax import testing as testing
     from oljax import theory as theory
+    from oljax.aggregation import Aggregation as Aggregation
+    from oljax.aggregation import aggregate as aggregate
     from oljax.core.bounds import Bound as Bound
     from oljax.core.failures import GameError as GameError
     from oljax.core.feedback import Observation as Observation

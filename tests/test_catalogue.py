@@ -76,7 +76,6 @@ def test_an_entry_is_read_from_the_code():
     assert halving.guarantee.startswith("at most floor(log2 |H|) mistakes")
     assert halving.sources == ["Barzdin and Freivalds 1972", "Littlestone 1988"]
     assert [ENTRIES[name].kind for name in kinds] == ["class", "feedback", "part"]
-    assert "experts.aggregate" not in ENTRIES
 
 
 def test_the_stated_needs_are_those_of_an_instance():

@@ -19,6 +19,7 @@ MAY_IMPORT = {
     "theory": {"core", "classes"},
     **{part: {"core", "classes", "theory", *SETTINGS[:place]} for place, part in enumerate(SETTINGS)},
     "simulation": {"core", "engine", "results"},
+    "aggregation": {"core", "experts", "results"},
     "catalogue": {"core", "classes", "feedback", *SETTINGS},
 }
 for top in ("data", "search", "testing", "cli"):

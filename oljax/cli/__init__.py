@@ -156,7 +156,7 @@ def aggregate(
     scale: Annotated[float | None, Option(help="The size of loss to tune for; by default the largest so far.")] = None,
     seed: Annotated[int, Option(help="For a learner that draws.")] = 0,
     date_format: Annotated[str | None, Option(help="Such as %d/%m/%Y, if dates can be read in two ways.")] = None,
-    output: Annotated[Path | None, Option(help="Write each row's forecast, regret and weights as CSV.")] = None,
+    output: Annotated[Path | None, Option(help="Write each row's forecast and weights, as .csv or .xlsx.")] = None,
     figure: Figure = None,
     overwrite: Overwrite = False,
     json: Json = False,
@@ -165,7 +165,7 @@ def aggregate(
     """Combine forecasts, with weights learned row by row.
 
     The table has a row for each period, oldest first, a column for each forecaster, and one of outcomes. A forecaster
-    gets no weight where its cell is empty. Last rows that have no outcome yet are forecast.
+    gets no weight where its cell is empty. A row with no outcome is forecast, and nothing is learned from it.
 
     \b
     Example:

@@ -92,6 +92,3 @@ def _split_log(x: Array) -> tuple[Array, Array]:
 
 def _join_log(doublings: Array, rest: Array) -> Array:
     return doublings.astype(rest.dtype) * math.log(2) + (rest + rest * rest * _polynomial(_LOG, rest))
-
-
-short_log1p = log1p

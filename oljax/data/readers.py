@@ -76,14 +76,15 @@ def losses(source: Any, **options: Unpack[Options]) -> pd.DataFrame:
 
 
 def forecasts(
-    source: Any, outcome: Column, *, date_format: str | None = None, pending: bool = False, **options: Unpack[Options]
+    source: Any, outcome: Column, *, date_format: str | None = None, **options: Unpack[Options]
 ) -> ForecastTable:
-    """Forecasts and their outcomes, for `ol.experts.Forecasts(*...)`. A missing forecast is a sleeping expert.
+    """Forecasts and their outcomes, for `ol.aggregate(*...)` or `ol.experts.Forecasts(*...)`.
+
+    A missing forecast or outcome is NaN. Rows that have neither, such as dates to come, are left out.
 
     Args:
         outcome: the column of what happened.
         date_format: the dates' strptime format, where they can be read in two ways.
-        pending: let the last rows have no outcome yet, which is then NaN. Last rows with only a date are left out.
         options: as for `losses`.
 
     >>> table = {"day": ["2024-05-01", "2024-05-02"], "low": [8, 9], "high": [12, 14], "actual": [10, 13]}
@@ -96,13 +97,10 @@ def forecasts(
     if absent.all(axis=0).any():
         column = roles.data[absent.all(axis=0).argmax()]
         raise table.error(None, column, "it has no forecasts", ("drop", table.handle(column), "to leave it out"))
-    outcomes, index = numbers(table, target, missing=pending), dated_index(table, roles.naming, date_format)
+    outcomes, index = numbers(table, target, missing=True), dated_index(table, roles.naming, date_format)
     known, bare = ~np.isnan(outcomes), absent.all(axis=1)
     if not known.any():
         raise table.error(None, target, "it has no outcomes to learn from")
-    if not known[: known.sum()].all():
-        cause = "the outcome is missing, which only the last rows' may be; fill it in or remove the row"
-        raise table.error(int(known.argmin()), target, cause)
     if (bare & known).any():
         raise table.error(int((bare & known).argmax()), None, "every forecast is missing; remove the row")
     frame = pd.DataFrame(values, index, table.names_of(roles.data), copy=False)

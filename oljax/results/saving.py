@@ -24,7 +24,7 @@ class Saving(ResultBase):
         """
         from oljax.results.storage import layout, writing
 
-        with replacing(_destination(path, overwrite, "an oljax result", layout.is_result)) as temporary:
+        with replacing(destination(path, overwrite, "an oljax result", layout.is_result)) as temporary:
             writing.write(self, temporary)
 
     def to_csv(
@@ -45,14 +45,23 @@ class Saving(ResultBase):
         return _export(path, overwrite, exports.is_csv, lambda: exports.as_csv(self._tidy(table, metric)))
 
     def to_latex(
-        self, path: Destination | None = None, *, metric: str | None = None, overwrite: bool = False
+        self,
+        path: Destination | None = None,
+        *,
+        metric: str | None = None,
+        digits: int | None = None,
+        overwrite: bool = False,
     ) -> str | None:
-        """Write the summary as a booktabs `tabular`, or return it if there is no `path`. Names are escaped."""
+        """Write the summary as a booktabs `tabular`, or return it if there is no `path`. Names are escaped.
+
+        `digits` is the number of decimal places. By default a column has those that its most precise row needs.
+        """
+        digits = None if digits is None else checks.count("digits", digits, 0, 17)
         metric = self._metric(metric)
         rows = self._distinct_rows(metric).values() if not self.scores[metric].axes else self._rows(metric)
         dimensions = self._dimensions(metric)
         return _export(
-            path, overwrite, exports.is_latex, lambda: exports.as_latex(metric, dimensions, [*rows], self.games)
+            path, overwrite, exports.is_latex, lambda: exports.as_latex(metric, dimensions, [*rows], self.games, digits)
         )
 
     def _tidy(self, table: str, metric: str) -> "pd.DataFrame":
@@ -71,12 +80,12 @@ def _export(
 ) -> str | None:
     if path is None:
         return make()
-    with replacing(_destination(path, overwrite, "such an export", is_ours)) as temporary:
+    with replacing(destination(path, overwrite, "such an export", is_ours)) as temporary:
         temporary.write_text(make(), encoding="utf-8", newline="")
     return None
 
 
-def _destination(given: Destination, overwrite: bool, kind: str, is_ours: Callable[[Path], bool]) -> Path:
+def destination(given: Destination, overwrite: bool, kind: str, is_ours: Callable[[Path], bool]) -> Path:
     overwrite, path = checks.flag("overwrite", overwrite), as_path(given).resolve()
     if not path.parent.is_dir():
         raise FileNotFoundError(f"there is no folder {path.parent}; make it first")

@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import oljax as ol
 from tests.cli.shell import EXAMPLES, facts, oljax, refusal
 
 DEMAND = EXAMPLES / "data/demand.csv"
@@ -21,7 +22,7 @@ def saved(table, folder, **how):
 
 
 def test_the_forecast_is_the_weighted_mean_of_those_present_and_beats_each(plain):
-    forecasts, weights = PAST.drop(columns="actual"), pd.DataFrame(plain["rows"]["weights"], PAST.index)
+    forecasts, weights = PAST.drop(columns="actual"), pd.DataFrame(plain["rows"]["weights"], TABLE.index)[:180]
     assert (weights.to_numpy()[forecasts.isna()] == 0).all()
     mixed = (weights * forecasts).sum(axis=1)
     np.testing.assert_allclose(plain["rows"]["forecast"][:180], mixed, rtol=1e-12)
@@ -37,6 +38,16 @@ def test_the_forecast_is_the_weighted_mean_of_those_present_and_beats_each(plain
 def test_rows_with_no_outcome_are_forecast(plain):
     ahead, given = pd.DataFrame(plain["next"]).set_index("label").forecast, TABLE.iloc[180:]
     assert ahead.between(given.min(axis=1), given.max(axis=1)).tolist() == [True] * 7
+
+
+def test_python_and_the_command_agree_on_a_table_with_a_gap(tmp_path):
+    words = saved(TABLE.assign(actual=TABLE.actual.mask(TABLE.index == "2024-01-05")), tmp_path)
+    combined = ol.aggregate(*ol.data.forecasts(words[1], outcome="actual"))
+    printed = facts(*words, "--output", tmp_path / "out.xlsx")
+    assert printed["rows"]["forecast"] == combined.forecast.values.tolist()
+    assert (printed["rounds"], printed["next"][0]["label"], len(printed["next"])) == (179, "2024-01-05", 8)
+    assert oljax(*words).stdout == f"{combined}\n"
+    np.testing.assert_array_equal(pd.read_excel(tmp_path / "out.xlsx", index_col=0), combined.to_dataframe())
 
 
 @pytest.mark.parametrize("unit", [2.0**-50, 2.0**20])
@@ -68,7 +79,7 @@ def test_the_outputs_keep_text_as_text_and_replace_nothing(plain, tmp_path):
     written = pd.read_csv(tmp_path / "out.csv")
     assert written["'@id"].tolist() == [f"'{label}" for label in table.index]
     np.testing.assert_allclose(written.forecast, plain["rows"]["forecast"], rtol=1e-12)
-    np.testing.assert_allclose(written["weight of $a_$"][:180], plain["rows"]["weights"]["vendor"], atol=1e-12)
+    np.testing.assert_allclose(written["weight of $a_$"], plain["rows"]["weights"]["vendor"], atol=1e-10)
     assert matplotlib.image.imread(tmp_path / "out.png").std() > 0
     assert "--overwrite" in refusal(*words, *outputs)
     assert "is an input" in refusal(*words, "--output", words[1], "--overwrite")
@@ -85,7 +96,6 @@ def test_another_learner_and_loss(tmp_path):
     ("table", "flags", "words"),
     [
         (TABLE.iloc[::-1], [], "oldest first"),
-        (TABLE.assign(actual=TABLE.actual.mask(TABLE.index == "2024-01-05")), [], "row 6, column 'actual'"),
         (TABLE.assign(actual=np.nan), [], "no outcomes"),
         (TABLE.assign(note=np.nan), [], "--drop note"),
         (TABLE.rename(columns={"actual": "actuals"}), [], "--outcome actuals"),
@@ -93,7 +103,7 @@ def test_another_learner_and_loss(tmp_path):
         (TABLE, ["--learner", "{type="], "--learner"),
         (TABLE, ["--learner", '{type="Hedge", eta={sweep=[1, 2]}}'], "one learner"),
         (TABLE, ["--loss", "squared"], "'square'"),
-        (TABLE, ["--output", "out.xlsx"], ".csv"),
+        (TABLE, ["--output", "out.ods"], ".csv or .xlsx"),
     ],
 )
 def test_a_fault_is_named(tmp_path, table, flags, words):

@@ -121,7 +121,7 @@ def test_a_fault_is_named_with_its_place(write, text, words):
         '{type="os.mkdir", path="made"}',
         '{type="experts.learners.hedge.Hedge"}',
         '{type="experts.Hedge.__init__"}',
-        '{type="experts.aggregate"}',
+        '{type="aggregate"}',
         '{type="Optax", factory="os.mkdir", path="made"}',
         '{type="Optax", factory="optax.apply_updates"}',
         """{type="IndexPolicy", function="__import__('os').mkdir('made')"}""",

@@ -96,12 +96,12 @@ def test_doubtful_dates(file):
         ol.data.forecasts(file(dated(["2024-02-28", "2024-02-27"])), -1)
 
 
-def test_a_missing_forecast_sleeps_but_an_outcome_is_needed(file):
-    game = ol.experts.Forecasts(*ol.data.forecasts(file("y,a,b\n1,NA,3\n2,4,\n2,-,5\n"), "y"))
-    assert game.experts == ["a", "b"]
+def test_a_missing_forecast_sleeps_and_a_missing_outcome_is_no_round(file):
+    game = ol.experts.Forecasts(*ol.data.forecasts(file("y,a,b\n1,NA,3\n,4,\n2,-,5\n"), "y"))
+    assert (game.experts, game.rounds) == (["a", "b"], 2)
     assert game.rows.advice.awake.tolist() == [[0, 1], [1, 0], [0, 1]]
     for text, message in [
-        ("y,a,b\n1,2,3\n,4,5\n", "row 3, column 'y': the value is missing"),
+        ("y,a,b\n,2,3\n,4,5\n", "column 'y': it has no outcomes"),
         ("y,a,b\n1,2,3\n2,,\n", "row 3: every forecast is missing"),
         ("y,a,b\n1,2,\n2,4,\n", "column 'b': it has no forecasts"),
         ("y,a,b\n1,2,3\n2,4\n", "row 3: expected 3 fields"),

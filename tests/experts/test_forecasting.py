@@ -10,7 +10,7 @@ import pytest
 import oljax as ol
 from oljax import experts
 from oljax.core.pairing import pair
-from oljax.experts import AggregatingAlgorithm, Forecasts, aggregate
+from oljax.experts import AggregatingAlgorithm, Forecasts
 from tests.reference import forecasts as reference
 from tests.reference.experts import hedge
 
@@ -39,7 +39,7 @@ CASES = {
 def test_weights_forecasts_and_regret_equal_the_reference(case, trick):
     table, outcomes, loss, options = CASES[case]
     table = (table.T * GAPS.T).T
-    result = aggregate(HEDGE, Forecasts(table, outcomes, loss, gradient_trick=trick, **options))
+    result = ol.aggregate(table, outcomes, HEDGE, loss=loss, gradient_trick=trick, precision="float32", **options)
     weights, combined = reference.aggregate(table, outcomes, RULE, loss, trick, **options)
     np.testing.assert_allclose(result.weights, weights, atol=2e-5)
     np.testing.assert_allclose(result.forecast, combined, atol=2e-5)
@@ -64,7 +64,9 @@ def test_a_wild_expert_does_not_spoil_the_best_mix():
 
 
 def test_simulate_scores_the_mix_against_each_competitor_on_the_rounds_played():
-    environment = Forecasts(TABLE, OUTCOMES, lambda f, y: jnp.square(f - y), gradient_trick=True, switches=30)
+    with_gaps = np.insert(TABLE, [5, 40], 99, axis=0), np.insert(OUTCOMES, [5, 40], np.nan)  # which are no rounds
+    environment = Forecasts(*with_gaps, lambda f, y: jnp.square(f - y), gradient_trick=True, switches=30)
+    assert environment.rounds == ROUNDS
     result = ol.simulate(HEDGE, environment, rounds=30, games=1, metrics=["loss", "convex_regret", "switching_regret"])
     table, outcomes = TABLE[:30], OUTCOMES[:30]
     own = ((reference.aggregate(table, outcomes, RULE, gradient_trick=True)[1] - outcomes) ** 2).sum()
@@ -77,7 +79,7 @@ def test_simulate_scores_the_mix_against_each_competitor_on_the_rounds_played():
 @pytest.mark.parametrize("loss", ["log", "square"])
 def test_the_aggregating_algorithm_equals_the_reference(loss):
     prior = [0.5, 0.3, 0.2]
-    result = aggregate(AggregatingAlgorithm(prior, (0, 1)), Forecasts(CHANCES, EVENTS, loss), precision="float64")
+    result = ol.aggregate(CHANCES, EVENTS, AggregatingAlgorithm(prior, (0, 1)), loss=loss)
     weights, combined = reference.aggregating_algorithm(CHANCES, EVENTS, loss, prior)
     np.testing.assert_allclose(result.weights, weights, atol=1e-10)
     np.testing.assert_allclose(result.forecast, combined, atol=1e-10)
@@ -89,7 +91,7 @@ def test_the_aggregating_algorithm_never_loses_more_than_the_mixture_even_with_g
     table, outcomes, loss, _ = CASES[case]
     table, learner = (table.T * GAPS.T).T, AggregatingAlgorithm(outcome_range=(1.5, 4.5))
     environment, value = Forecasts(table, outcomes, loss), reference.LOSSES[loss][0]
-    result = aggregate(learner, environment)
+    result = ol.aggregate(table, outcomes, learner, loss=loss, precision="float32")
     for row, weights, own in zip(table, result.weights.values, result.forecast.values, strict=True):
         for y in {"square": [1.5, 3, 4.5], "log": [0, 1], "brier": range(4)}[loss]:
             mixture = np.nansum(weights * np.exp([-eta * value(each, y) for each in row]))
@@ -99,7 +101,7 @@ def test_the_aggregating_algorithm_never_loses_more_than_the_mixture_even_with_g
 
 
 def test_the_aggregating_algorithm_takes_its_default_range_from_the_errors_so_far():
-    result = aggregate(AggregatingAlgorithm(), Forecasts(TABLE, OUTCOMES))
+    result = ol.aggregate(TABLE, OUTCOMES, AggregatingAlgorithm(), precision="float32")
     losses = (TABLE.T - OUTCOMES).T ** 2
     for t, row in enumerate(TABLE):
         reach = max(np.ptp(row) / 2, losses[:t].max(initial=0) ** 0.5)
@@ -117,8 +119,8 @@ def test_labels_are_kept_and_new_rows_go_on_from_the_final_state():
     days = pd.date_range("2020-01-01", periods=ROUNDS, tz="UTC")
     frame, outcomes = pd.DataFrame(TABLE, days, ["a", "b", "c"]), pd.Series(OUTCOMES, days)
     frame.iloc[25, 1] = np.nan
-    whole = aggregate(learner, Forecasts(frame, outcomes))
-    first = aggregate(learner, Forecasts(frame[:20], outcomes[:20]))
+    whole = ol.aggregate(frame, outcomes, learner)
+    first = ol.aggregate(frame[:20], outcomes[:20], learner)
     second = first.update(frame[20:][["c", "a", "b"]], outcomes[20:])
     assert whole.weights.to_pandas().index.equals(days)
     assert whole.weights.expert.values.tolist() == ["a", "b", "c"]
@@ -135,7 +137,10 @@ def test_labels_are_kept_and_new_rows_go_on_from_the_final_state():
         (lambda: Forecasts(TABLE, OUTCOMES[1:]), "40 rows, but outcomes has 39"),
         (lambda: Forecasts(TABLE, OUTCOMES, "sqare"), "Did you mean 'square'"),
         (lambda: Forecasts(TABLE, OUTCOMES, quantile=0.9), "pinball"),
-        (lambda: Forecasts(TABLE, OUTCOMES * GAPS[:, 1]), "row 2"),
+        (lambda: Forecasts([[1, 2]] * 3, [1, 2, np.inf]), "row 2"),
+        (lambda: Forecasts(TABLE, OUTCOMES * np.nan), "every outcome is missing"),
+        (lambda: ol.aggregate(HEDGE, Forecasts(TABLE, OUTCOMES)), "in that order"),
+        (lambda: ol.aggregate(TABLE, OUTCOMES, scale=ol.sweep([1, 2])), "scale cannot hold a sweep"),
         (lambda: Forecasts(TABLE, EVENTS, "percentage"), "divides"),
         (lambda: Forecasts(TABLE, EVENTS, "log"), "probabilities"),
         (lambda: Forecasts([[0, 0.5]], [1], "log"), "clip"),
@@ -143,9 +148,9 @@ def test_labels_are_kept_and_new_rows_go_on_from_the_final_state():
         (lambda: Forecasts([[1, 2], [None, None]], [1, 2]), "missing at row 1"),
         (lambda: Forecasts(pd.DataFrame(TABLE), pd.Series(OUTCOMES)[::-1]), "different indexes"),
         (lambda: Forecasts(TABLE * GAPS, OUTCOMES).best_mix(), "needs every forecast"),
-        (lambda: aggregate(AggregatingAlgorithm(), Forecasts(TABLE, OUTCOMES, "absolute")), "not mixable"),
+        (lambda: ol.aggregate(TABLE, OUTCOMES, AggregatingAlgorithm(), loss="absolute"), "not mixable"),
         (lambda: pair(AggregatingAlgorithm(), experts.AlternatingLosses(), None, 5), "only in"),
-        (lambda: aggregate(HEDGE, Forecasts(TABLE, OUTCOMES)).predict([1, 2]), r"shape \(3,\)"),
+        (lambda: ol.aggregate(TABLE, OUTCOMES, HEDGE, precision="float32").predict([1, 2]), r"shape \(3,\)"),
     ],
 )
 def test_bad_arguments_are_named(build, message):

@@ -11,7 +11,7 @@ from scipy.special import softmax
 import oljax as ol
 from oljax import catalogue, experts
 from oljax.core.pairing import pair
-from oljax.experts import Forecasts, aggregate
+from oljax.experts import Forecasts
 from tests.reference import forecasts as reference
 
 ROUNDS, CUT = 40, 20
@@ -29,8 +29,7 @@ LEARNERS = {
 
 
 def combined(name, table=TABLE, outcomes=OUTCOMES, **settings):
-    trick = name != "AggregatingAlgorithm"
-    return aggregate(LEARNERS[name], Forecasts(table, outcomes, gradient_trick=trick, **settings))
+    return ol.aggregate(table, outcomes, LEARNERS[name], precision="float32", **settings)
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -41,6 +40,19 @@ def test_no_forecast_depends_on_its_own_outcome_or_on_a_later_row(name):
     plain, altered = combined(name), combined(name, table, outcomes)
     np.testing.assert_array_equal(altered.forecast[: CUT + 1], plain.forecast[: CUT + 1])
     assert not np.array_equal(altered.weights, plain.weights)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_a_row_with_no_outcome_is_forecast_and_teaches_nothing(name):
+    unknown = np.isin(np.arange(ROUNDS), [0, 7, 8, 39])
+    gappy = combined(name, TABLE, np.where(unknown, np.nan, OUTCOMES))
+    order = np.argsort(unknown, kind="stable")
+    without = combined(name, TABLE[order], OUTCOMES[order])
+    for score in ("forecast", "loss", "regret"):
+        np.testing.assert_array_equal(getattr(gappy, score)[~unknown], getattr(without, score)[:36])
+    assert np.isnan([gappy.outcome[unknown], gappy.loss[unknown], gappy.regret[unknown]]).all()
+    told = combined(name, np.roll(TABLE, -1, axis=0), np.roll(OUTCOMES, -1))
+    assert gappy.forecast[7].item() == told.forecast[6].item()
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -66,7 +78,7 @@ def test_appending_rows_changes_no_earlier_forecast_and_equals_updating():
 
 
 def test_cover_does_not_learn_the_length_of_the_table():
-    found = aggregate(experts.Cover(), Forecasts([[1, 0]] * 3, [1, 1, 1]))
+    found = ol.aggregate([[1, 0]] * 3, [1, 1, 1], experts.Cover(), gradient_trick=False)
     assert found.weights[:, 0].values.tolist() == [0.5, 1, 1]
 
 
@@ -120,8 +132,20 @@ def test_a_users_learner_is_retuned_too():
         def update(self, state, t, context, play, observation):
             return state[0] + observation.losses, state[1]
 
-    found = aggregate(Tuned(), Forecasts(TABLE, OUTCOMES, gradient_trick=True))
+    found = ol.aggregate(TABLE, OUTCOMES, Tuned())
     np.testing.assert_allclose(found.weights, combined("Hedge").weights, atol=1e-5)
+
+
+def test_a_tuning_that_is_fixed_before_play_is_refused():
+    class Prepared(experts.Hedge):
+        def prepare(self, spec):
+            return experts.Hedge(1 / spec.span)
+
+    for learner in (Prepared(), ol.bandits.SlidingWindowUCB()):
+        with pytest.raises(ValueError, match="tunes itself in `prepare`"):
+            ol.aggregate(TABLE, OUTCOMES, learner)
+    assert pair(Prepared(), Forecasts(TABLE, OUTCOMES, scale=4), None, None).learner.learner.eta == 0.25
+    assert pair(ol.bandits.SlidingWindowUCB(100), Forecasts(TABLE, OUTCOMES), None, None).learner.learner.window == 40
 
 
 @pytest.mark.parametrize("name", ["MLProd", "BOA"])
@@ -131,7 +155,7 @@ def test_new_rows_may_lose_far_more_than_the_old(name):
 
 def test_a_rate_too_large_for_the_losses_fails_in_the_round_that_shows_it():
     with pytest.raises(ol.GameError, match=r"round 2: its eta is above 1/2"):
-        aggregate(experts.MLProd(0.1), Forecasts([[0, 2], [0, 3]], [0, 0]))
+        ol.aggregate([[0, 2], [0, 3]], [0, 0], experts.MLProd(0.1), gradient_trick=False)
 
 
 def test_bounds_show_only_for_a_fixed_tuning_on_the_losses_that_are_scored():

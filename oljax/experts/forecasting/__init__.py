@@ -1,7 +1,6 @@
 """Combining experts' forecasts."""
 
 from oljax.experts.forecasting.aggregating_algorithm import AggregatingAlgorithm
-from oljax.experts.forecasting.aggregation import Aggregation, aggregate
 from oljax.experts.forecasting.forecasts import Forecasts
 
-__all__ = ["AggregatingAlgorithm", "Aggregation", "Forecasts", "aggregate"]
+__all__ = ["AggregatingAlgorithm", "Forecasts"]

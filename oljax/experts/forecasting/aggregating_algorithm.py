@@ -60,7 +60,7 @@ class AggregatingAlgorithm(PriorLearner):
         if loss == "brier" and rows.advice.forecasts.ndim == 2:
             loss, ends = "square", (0.0, 1.0)
         if loss == "square" and ends is not None:
-            inside = (outcomes >= ends[0]) & (outcomes <= ends[1])
+            inside = ((outcomes >= ends[0]) & (outcomes <= ends[1])) | ~rows.known
             checks.cells("outcomes", outcomes, inside, ("row",), "widen outcome_range")
         return eqx.tree_at(
             lambda each: (each.loss, each.outcome_range), self, (loss, ends), is_leaf=lambda leaf: leaf is None

@@ -100,7 +100,7 @@ class ConvexRegret(Metric):
         if self.problem is None:
             return self
         rows, scoring = self.problem
-        return ConvexRegret(None, best_mix(jax.tree.map(lambda leaf: leaf[: spec.horizon], rows), scoring))
+        return ConvexRegret(None, best_mix(rows.first(spec.horizon), scoring))
 
     def init(self, spec: Spec) -> Total:
         return Total.zeros()

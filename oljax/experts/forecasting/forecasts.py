@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import equinox as eqx
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 from oljax.core import checks
@@ -30,11 +31,12 @@ class Forecasts(Environment):
 
     Any experts learner plays here. One that gives only an action predicts that expert's forecast. A row's forecast
     depends on no later row and on no outcome from its own on: default tunings follow the rows so far.
+    `ol.aggregate` plays it once, and gives the combined forecasts.
 
     Args:
         forecasts: rounds x experts, as an array or a DataFrame; rounds x experts x classes for probabilities of
             classes. A missing forecast (NaN) is a sleeping expert.
-        outcomes: one for each round.
+        outcomes: one for each row. A row whose outcome is missing (NaN) is no round of the game.
         loss: "square", "absolute", "percentage", "pinball", "log", "brier", or a JAX function of (forecast, outcome).
         gradient_trick: show the learner the loss linearised at its own forecast, so that it competes with the best
             convex mix and not only the best expert.
@@ -49,6 +51,7 @@ class Forecasts(Environment):
     """
 
     rows: Rows = eqx.field(repr=False)
+    places: Any = eqx.field(repr=False)  # the row of each round
     scoring: Scoring
     gradient_trick: bool = eqx.field(static=True)
     switches: int | None = eqx.field(static=True)
@@ -74,7 +77,10 @@ class Forecasts(Environment):
     ) -> None:
         self.scoring, self.labels = Scoring(loss, quantile), Labels(forecasts)
         self.gradient_trick, self.switches = checks.flag("gradient_trick", gradient_trick), check_switches(switches)
-        self.rows = rows = read_rows(forecasts, outcomes, self.scoring)
+        self.rows = read_rows(forecasts, outcomes, self.scoring)
+        self.places, rows = np.flatnonzero(self.rows.known), self.rows.first()
+        if not len(self.places):
+            raise ValueError("every outcome is missing, so there is nothing to learn from; give at least one")
         self.names = checks.names(self.labels.columns if names is None else names, rows.losses.shape[1], "experts")
         self.missing = not rows.advice.awake.all()
         # Learners' bounds carry over when the loss is convex and they are shown the very losses that are scored.
@@ -86,13 +92,13 @@ class Forecasts(Environment):
 
     @property
     def rounds(self) -> int:
-        return len(self.rows.losses)
+        return len(self.places)
 
     def best_mix(self) -> "xr.DataArray":
         """The fixed weights whose mean forecast has the least total loss."""
         import xarray as xr
 
-        return xr.DataArray(best_mix(self.rows, self.scoring), {"expert": self.experts}, ["expert"], "weights")
+        return xr.DataArray(best_mix(self.rows.first(), self.scoring), {"expert": self.experts}, ["expert"], "weights")
 
     @property
     def experts(self) -> list[Any]:
@@ -124,6 +130,7 @@ class Forecasts(Environment):
     def respond(self, state: Array | None, t: Array, context: Advice, forecast: None, noise: Array) -> Scored:
         return Scored(self._row(state, t), self.scoring, self.gradient_trick)
 
-    def _row(self, start: Array | None, t: Array) -> Rows:
-        """A game that has gone on to a new table has as its state the round at which that table starts."""
-        return jax.tree.map(lambda leaf: jnp.asarray(leaf)[t if start is None else t - start], self.rows)
+    def _row(self, place: Array | None, t: Array) -> Rows:
+        """`aggregate` goes through the rows with no outcome too, and so gives the row's place as the state."""
+        place = jnp.asarray(self.places)[t] if place is None else place
+        return jax.tree.map(lambda leaf: jnp.asarray(leaf)[place], self.rows)

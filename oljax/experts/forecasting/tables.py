@@ -36,12 +36,22 @@ class Labels:
 
 
 class Rows(eqx.Module):
-    """Every array has a leading axis of rounds."""
+    """Every array has a leading axis of rows. Where the outcome is not `known`, it and the losses are placeholders."""
 
     advice: Advice
+    known: Any
     outcomes: Any
     operands: Any
     losses: Any
+
+    def scored(self) -> np.ndarray:
+        """Which experts gave a forecast in a row whose outcome is known."""
+        return (self.advice.awake > 0) & self.known[:, None]
+
+    def first(self, rounds: int | None = None) -> "Rows":
+        """So many of the rows whose outcome is known; by default all of them."""
+        places = np.flatnonzero(self.known)[:rounds]
+        return jax.tree.map(lambda leaf: leaf[places], self)
 
 
 @contextmanager
@@ -50,7 +60,7 @@ def in_float64() -> Iterator[None]:
         yield
 
 
-def read_advice(forecasts: Any, scoring: Scoring) -> Advice:
+def _read_advice(forecasts: Any, scoring: Scoring) -> Advice:
     if checks.is_traced((forecasts, scoring)):
         raise TypeError("Forecasts reads its data on the host, so they cannot be traced; build it outside jit or grad")
     layouts = [("round", "expert"), ("round", "expert", "outcome")]
@@ -74,30 +84,40 @@ def read_advice(forecasts: Any, scoring: Scoring) -> Advice:
 
 
 def read_rows(forecasts: Any, outcomes: Any, scoring: Scoring) -> Rows:
-    advice, index = read_advice(forecasts, scoring), Labels(forecasts).index
-    values = _read_outcomes(outcomes, advice.forecasts, scoring)
+    advice, index = _read_advice(forecasts, scoring), Labels(forecasts).index
+    known, values = _read_outcomes(outcomes, advice.forecasts, scoring)
     if len(values) != len(advice.awake):
         raise ValueError(f"forecasts has {len(advice.awake):,} rows, but outcomes has {len(values):,}")
     if index is not None and hasattr(outcomes, "iloc") and not index.equals(outcomes.index):
         raise ValueError("forecasts and outcomes have different indexes; align them, or pass outcomes.to_numpy()")
     operands = scoring.operand(advice.forecasts, values)
-    with in_float64():
-        losses = np.asarray(over_table(scoring, operands, values))
+    rows = Rows(advice, known, values, operands, losses_of(scoring, operands, values))
     wanted = "each must be finite" + (", so clip probabilities away from 0 and 1" if scoring.loss == "log" else "")
-    checks.cells("the loss", losses, (abs(losses) < np.finfo(np.float32).max) | (advice.awake == 0), AXES[:2], wanted)
-    return Rows(advice, values, operands, losses)
+    checks.cells(
+        "the loss", rows.losses, (abs(rows.losses) < np.finfo(np.float32).max) | ~rows.scored(), AXES[:2], wanted
+    )
+    return rows
 
 
-def _read_outcomes(outcomes: Any, forecasts: np.ndarray, scoring: Scoring) -> np.ndarray:
+def losses_of(scoring: Scoring, operands: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+    """For each round and expert."""
+    with in_float64():
+        return np.asarray(over_table(scoring, operands, outcomes))
+
+
+def _read_outcomes(outcomes: Any, forecasts: np.ndarray, scoring: Scoring) -> tuple[np.ndarray, np.ndarray]:
+    """Which are known, and their values."""
     if checks.is_traced(outcomes):
         raise TypeError("outcomes cannot be traced; build Forecasts outside jit or grad")
+    layouts = [("row",), ("row", "column")]
+    values = checks.array("outcomes", outcomes, *layouts[: 2 if callable(scoring.loss) else 1]).astype(float)
+    known = ~np.isnan(values).reshape(len(values), -1).any(axis=1)
+    values[~known] = 1  # which every named loss takes
     if scoring.loss in OF_PROBABILITIES:
         if forecasts.ndim == 3:
-            return checks.indices("outcomes", outcomes, forecasts.shape[2], "row")
-        return checks.labels("outcomes", outcomes, ("row",)).astype(float)
-    layouts = [("row",), ("row", "column")]
-    values = checks.array("outcomes", outcomes, *layouts[: 2 if callable(scoring.loss) else 1])
-    checks.cells("outcomes", values, np.isfinite(values), AXES[: values.ndim], "each must be finite, so drop that row")
+            return known, checks.indices("outcomes", values, forecasts.shape[2], "row")
+        return known, checks.labels("outcomes", values, ("row",)).astype(float)
+    checks.cells("outcomes", values, np.isfinite(values), AXES[: values.ndim], "each must be finite, or NaN if unknown")
     if scoring.loss == "percentage":
         checks.cells("outcomes", values, values != 0, ("row",), "the percentage loss divides by it, so use another")
-    return values.astype(float)
+    return known, values

@@ -10,7 +10,7 @@ from jax import Array
 
 from oljax.core import checks
 from oljax.core.bounds import Bound
-from oljax.core.elementary import short_log1p
+from oljax.core.elementary import log1p
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
@@ -87,7 +87,7 @@ class MLProd(SecondOrder):
 
     def term(self, regrets: Array, second: Array) -> Array:
         eta = capped_rates(1 + second)
-        return short_log1p(eta * regrets) / eta
+        return log1p(eta * regrets) / eta
 
     def act(self, state: Any, t: Array, context: Any, noise: Array) -> Array:
         if self.adaptive:
@@ -98,7 +98,7 @@ class MLProd(SecondOrder):
         if self.adaptive:
             return super().update(state, t, context, play, observation)
         return state._replace(
-            logs=state.logs.add_rounded(short_log1p(state.eta * unit_regrets(play, observation, state.span)))
+            logs=state.logs.add_rounded(log1p(state.eta * unit_regrets(play, observation, state.span)))
         )
 
     def failures(self, state: Any) -> dict[str, Array]:

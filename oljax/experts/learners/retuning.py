@@ -1,13 +1,14 @@
 """Any learner, in a game whose range and length it may not know beforehand."""
 
 import dataclasses
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import equinox as eqx
 import jax
 import jax.numpy as jnp
 from jax import Array
 
+from oljax.core import checks
 from oljax.core.bounds import Bound
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
@@ -17,6 +18,8 @@ from oljax.core.states import as_state
 from oljax.experts.learners.regrets import Sums
 from oljax.experts.learners.wrapper import Wrapper
 
+_LONG = 2**20  # so that a setting which is only cut to the length of the game is no tuning
+
 
 def narrowest() -> float:
     """The width of the range until a loss is seen: near the least whose square a tuning can divide by."""
@@ -25,7 +28,7 @@ def narrowest() -> float:
 
 class RetuningState(NamedTuple):
     inner: Any
-    fresh: Any  # what the learner's `init` gives for `spec`
+    fresh: Any  # what the learner's `init` gives for `spec`, but for its `Sums`
     spec: Spec
     key: Array
 
@@ -49,10 +52,23 @@ class Retuning(Wrapper):
         spec = spec.replace(low=0.0, high=narrowest() if self.scale is None else self.scale, typical=None)
         return spec if self.scale is None else spec.unbounded()
 
+    def prepare(self, spec: Spec) -> Self:
+        """A tuning made here could not follow the game: it would know the length, and not the range."""
+        inner = self.inner_spec(spec)
+        narrower = inner.replace(high=inner.high / 2) if self.scale is None else inner
+        others = inner.replace(horizon=_LONG), narrower.replace(horizon=2 * _LONG)
+        prepared = [self.learner.prepare(other) for other in others]
+        if not checks.is_traced(prepared) and not eqx.tree_equal(*prepared):
+            raise ValueError(
+                f"{type(self.learner).__name__} tunes itself in `prepare` by the number of rounds or the range of "
+                "losses, which are not known beforehand here; give that setting yourself, or work it out in `init`"
+            )
+        return super().prepare(spec)
+
     def init(self, spec: Spec, key: Array) -> RetuningState:
         spec = as_state(self.inner_spec(spec).replace(horizon=1))
         fresh = as_state(self.learner.init(spec, key))
-        return RetuningState(fresh, fresh, spec, key)
+        return RetuningState(fresh, _without_sums(fresh), spec, key)
 
     def act(self, state: RetuningState, t: Array, context: Any, noise: Any) -> Any:
         return self.learner.act(state.inner, t, context, noise)
@@ -65,8 +81,9 @@ class Retuning(Wrapper):
                 spec = spec.replace(low=jnp.minimum(spec.low, losses.min()), high=jnp.maximum(spec.high, losses.max()))
         # Before the learner's own update, so that this round's losses lie in its range.
         fresh = as_state(self.learner.init(spec, state.key))
-        inner = jax.tree.map(_retuned, state.inner, state.fresh, fresh, is_leaf=lambda node: isinstance(node, Sums))
-        return RetuningState(self.learner.update(inner, t, context, play, observation), fresh, spec, state.key)
+        inner = jax.tree.map(_retuned, state.inner, state.fresh, fresh, is_leaf=_is_sums)
+        inner = self.learner.update(inner, t, context, play, observation)
+        return RetuningState(inner, _without_sums(fresh), spec, state.key)
 
     def bound(self, spec: Spec) -> list[Bound]:
         """The learner's own, if it has no tuning to change. Unlike its play, they may speak of the whole game."""
@@ -77,7 +94,15 @@ class Retuning(Wrapper):
         return [dataclasses.replace(bound, conditions={**bound.conditions, **fixed}) for bound in bounds]
 
 
+def _is_sums(node: Any) -> bool:
+    return isinstance(node, Sums)
+
+
+def _without_sums(state: Any) -> Any:
+    return jax.tree.map(lambda node: None if _is_sums(node) else node, state, is_leaf=_is_sums)
+
+
 def _retuned(current: Any, before: Any, after: Any) -> Any:
-    if isinstance(current, Sums):
+    if _is_sums(current):
         return current.in_units_of(after.span)
     return jnp.where(current == before, after, current)
