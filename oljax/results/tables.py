@@ -30,13 +30,22 @@ class Row(NamedTuple):
         spread = (stderr, *interval(mean, stderr, self.moments.size))
         return dict(zip(COLUMNS, (self.metric, mean, *spread, self.worst, self.worst_game, *bound), strict=True))
 
-    def rounded(self) -> list[str]:
-        """The mean and the ends of its interval, to the digits that the standard error supports, and the worst game."""
+    def estimates(self) -> list[float]:
+        """The mean and the ends of its interval, without what is only rounding."""
         columns = self.columns()
         is_zero = abs(columns["mean"]) <= self.noise and not columns["stderr"] > self.noise
-        places = 0 if is_zero else _decimal_places(columns["mean"], columns["stderr"])
-        estimates = (f"{columns[name]:z,.{places}f}" for name in ("mean", "ci_low", "ci_high"))
-        return [*estimates, short(self.worst, self.noise)]
+        return [0.0 if is_zero else columns[name] for name in ("mean", "ci_low", "ci_high")]
+
+    def decimal_places(self, exact_digits: int = 5) -> int:
+        """Enough for two digits of the standard error, or if there is none, for `exact_digits` of the mean."""
+        mean, stderr = float(self.moments.mean), float(self.moments.stderr)
+        if stderr > 1e-7 * abs(mean) and (abs(mean) > self.noise or stderr > self.noise):
+            return places_for(stderr, 2)
+        return 0 if mean.is_integer() or abs(mean) <= self.noise else places_for(mean, exact_digits)
+
+    def rounded(self) -> list[str]:
+        places = self.decimal_places()
+        return [*(f"{each:z,.{places}f}" for each in self.estimates()), short(self.worst, self.noise)]
 
     def bound_kind(self) -> str:
         assert self.guarantee is not None
@@ -102,11 +111,9 @@ def as_html(heading: str, tables: Sequence[Table]) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _decimal_places(mean: float, stderr: float) -> int:
-    """Enough for two digits of the standard error, or else five of the mean."""
-    if stderr > 1e-7 * abs(mean):
-        return max(0, 1 - math.floor(math.log10(stderr)))
-    return 0 if mean.is_integer() or not math.isfinite(mean) else max(0, 4 - math.floor(math.log10(abs(mean))))
+def places_for(number: float, digits: int) -> int:
+    """The decimal places that show so many significant digits."""
+    return max(0, digits - 1 - math.floor(math.log10(abs(number)))) if number and math.isfinite(number) else 0
 
 
 def short(number: float, noise: float = 0.0) -> str:

@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import io
+import re
 from pathlib import Path
 
 import h5py
@@ -199,8 +200,23 @@ def test_csv_is_tidy_and_names_are_not_formulas(result):
 
 def test_latex_escapes_names_and_has_the_summarys_numbers(result):
     lines = result.to_latex().splitlines()
-    assert lines[1] == r"\begin{tabular}{lllrrrl}"
+    assert lines[1] == r"\begin{tabular}{lllrrrr@{ }l}"
     name, rate, rounds, mean, *_ = lines[-3].split(" & ")
     assert name == r'{[}a/b{]} 50\% \& \$x\_1\textasciicircum{}2\$ \textbackslash{}input\{é\}, "q" '
     assert (rate, rounds) == ("", "30")
     assert float(mean.strip("$")) == pytest.approx(result.summary()["mean"].iloc[-1], abs=0.05)
+
+
+@pytest.mark.parametrize("digits", [None, 0, 4])
+def test_a_latex_column_has_one_number_of_decimals(result, digits):
+    rows = [line.replace("{,}", "").split(" & ") for line in result.to_latex(digits=digits).splitlines()[5:-2]]
+    columns = [re.findall(r"\d+\.?(\d*)", " ".join(row[column] for row in rows)) for column in (3, 4, 5, 6)]
+    places = [{len(decimals) for decimals in column} for column in columns]
+    assert [len(each) for each in places] == [1] * 4
+    errors = result.summary()["stderr"]
+    expected = 1 - int(np.floor(np.log10(errors[errors > 0].min()))) if digits is None else digits
+    assert places[0] == places[1] == {expected}
+    assert digits is None or places[2] == places[3] == {digits}
+    assert rows[-1][3] == f"${result.summary()['mean'].iloc[-1]:.{expected}f}$"
+    with pytest.raises(ValueError, match="digits must be at least 0"):
+        result.to_latex(digits=-1)
