@@ -1,6 +1,6 @@
 """A result's figures. Matplotlib is imported when the first is drawn."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -13,15 +13,17 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Band = Literal["confidence", "quantiles"] | None
-Bounds = bool | Literal["all"]
+Bounds = bool | Literal["all", "proven"]
 Learners = str | Iterable[str] | None
 Log = Literal["x", "y", "xy"] | None
+Rename = Mapping[str, str] | None
 
 
 class Figures(Replays):
-    """Each figure is drawn on `ax`, or on a new figure that is `inches` wide; 3.3 fits one column of a paper.
+    r"""Each figure is drawn on `ax`, or on a new figure that is `inches` wide; 3.3 fits one column of a paper.
 
     Other keywords choose the values of sweeps, as in `eta=0.5` or, where several can be drawn, `eta=[0.5, 1]`.
+    `rename` replaces words in the labels and the legend, as in `rename={"eta": r"$\eta$"}`.
     """
 
     def plot(
@@ -31,6 +33,8 @@ class Figures(Replays):
         learners: Learners = None,
         band: Band = "confidence",
         bounds: Bounds = True,
+        legend: bool = True,
+        rename: Rename = None,
         log: Log = None,
         ax: "Axes | None" = None,
         inches: float | None = None,
@@ -40,9 +44,9 @@ class Figures(Replays):
 
         A bound far above the curves needs `bounds="all"` or a log y axis; more than seven bounds need `bounds="all"`.
         A metric with no curve is shown by its final values; if it is the default, and another of the run's metrics has
-        a curve, by that curve.
+        a curve, by that curve. `bounds="proven"` leaves out asymptotic lines.
         """
-        from oljax.results.drawing import curves, lines, selection, style
+        from oljax.results.drawing import curves, distributions, legends, lines, panels, selection, style
 
         lines.check_options(band, bounds)
         name, notes = self._metric(metric), []
@@ -50,14 +54,17 @@ class Figures(Replays):
             notes = [f"{style.words(name)} is known only after the last round"]
             others = [each for each in self.metrics if self.scores[each].curves and not self.scores[each].axes]
             if metric is not None or not others:
-                scores_on_log = log is not None and "y" in checks.choice("log", log, style.LOG_AXES)
-                return self._spread(
-                    name, "box", learners, bounds, "x" if scores_on_log else None, ax, inches, at, notes
-                )
-            name = others[0]
-        chosen = selection.choose(self, name, learners, at)
-        with style.canvas(ax, inches, log) as ax:
-            curves.draw_curves(ax, self, name, chosen, band, bounds, notes)
+                log = "x" if log is not None and "y" in checks.choice("log", log, style.LOG_AXES) else None
+            else:
+                name = others[0]
+        chosen, scores = selection.choose(self, name, learners, at), self.scores[name]
+        height = None if scores.curves else distributions.height("box", chosen)
+        with panels.panel(ax, inches, log, legend, rename, height=height) as (ax, entries):
+            if scores.curves:
+                entries += curves.draw_curves(ax, self, name, chosen, band, bounds)
+            else:
+                entries += distributions.draw_distribution(ax, name, scores.final, chosen, "box", bounds)
+            entries += map(legends.note, notes)
         return ax
 
     def plot_distribution(
@@ -67,13 +74,22 @@ class Figures(Replays):
         kind: Literal["box", "histogram", "cdf", "tail"] = "box",
         learners: Learners = None,
         bounds: Bounds = True,
+        legend: bool = True,
+        rename: Rename = None,
         log: Log = None,
         ax: "Axes | None" = None,
         inches: float | None = None,
         **at: Any,
     ) -> "Axes":
         """Draw how the final score is spread over all games. `kind="tail"` with `log="y"` shows rare bad games."""
-        return self._spread(self._metric(metric), kind, learners, bounds, log, ax, inches, at)
+        from oljax.results.drawing import distributions, lines, panels, selection
+
+        lines.check_options(None, bounds)
+        checks.choice("kind", kind, distributions.KINDS)
+        chosen = selection.choose(self, metric := self._metric(metric), learners, at)
+        with panels.panel(ax, inches, log, legend, rename, height=distributions.height(kind, chosen)) as (ax, entries):
+            entries += distributions.draw_distribution(ax, metric, self.scores[metric].final, chosen, kind, bounds)
+        return ax
 
     def plot_sweep(
         self,
@@ -83,21 +99,23 @@ class Figures(Replays):
         learners: Learners = None,
         band: Band = "confidence",
         bounds: Bounds = True,
+        legend: bool = True,
+        rename: Rename = None,
         log: Log | Literal["auto"] = "auto",
         ax: "Axes | None" = None,
         inches: float | None = None,
         **at: Any,
     ) -> "Axes":
         """Draw the mean final score against the sweep `x`, by default the first. A learner that ignores it is level."""
-        from oljax.results.drawing import lines, selection, style, sweeps
+        from oljax.results.drawing import lines, panels, selection, sweeps
 
         lines.check_options(band, bounds)
         metric, (x,) = self._metric(metric), selection.axis_sweeps(self, [x], at)
         chosen = selection.choose(self, metric, learners, at, [x])
         if log == "auto":
             log = "x" if sweeps.is_geometric(sweeps.values_of(self, chosen, x)) else None
-        with style.canvas(ax, inches, log) as ax:
-            sweeps.draw_sweep(ax, self, metric, chosen, x, band, bounds)
+        with panels.panel(ax, inches, log, legend, rename) as (ax, entries):
+            entries += sweeps.draw_sweep(ax, self, metric, chosen, x, band, bounds)
         return ax
 
     def plot_heatmap(
@@ -108,12 +126,14 @@ class Figures(Replays):
         metric: str | None = None,
         learner: str | None = None,
         log: bool = False,
+        legend: bool = True,
+        rename: Rename = None,
         ax: "Axes | None" = None,
         inches: float | None = None,
         **at: Any,
     ) -> "Axes":
         """Draw one learner's mean final score over two sweeps. `log` is for the colours."""
-        from oljax.results.drawing import selection, style, sweeps
+        from oljax.results.drawing import panels, selection, sweeps
 
         metric, (x, y) = self._metric(metric), selection.axis_sweeps(self, [x, y], at)
         everyone = selection.choose(self, metric, learner, at, [x, y])
@@ -123,8 +143,8 @@ class Figures(Replays):
         if len(chosen) > 1:
             options = "; ".join(each.name for each in chosen)
             raise ValueError(f"a heat map shows one of: {options}. Choose with learner= and each other sweep's name")
-        with style.canvas(ax, inches) as ax:
-            sweeps.draw_heatmap(ax, self, metric, chosen[0], x, y, checks.flag("log", log))
+        with panels.panel(ax, inches, None, legend, rename) as (ax, entries):
+            entries += sweeps.draw_heatmap(ax, self, metric, chosen[0], x, y, checks.flag("log", log), rename or {})
         return ax
 
     def plot_pulls(
@@ -181,7 +201,7 @@ class Figures(Replays):
         inches: float | None = None,
         **at: Any,
     ) -> "dict[str, Axes]":
-        """Draw one game's actions, weights, losses, diagnostics and score. Returns the panels by name."""
+        """Draw one game's points, actions, weights, losses, diagnostics and score. Returns the panels by name."""
         from oljax.results.drawing import replays
 
         replay = self.replay(learner, game=game, metric=metric, **at)
@@ -192,24 +212,3 @@ class Figures(Replays):
 
         name = self.coords["learner"][0] if learner is None else learner
         return selection.name_of(name, [item for item in at.items() if item[0] not in self.ignored_sweeps[name]])
-
-    def _spread(
-        self,
-        metric: str,
-        kind: str,
-        learners: Learners,
-        bounds: Bounds,
-        log: Log,
-        ax: "Axes | None",
-        inches: float | None,
-        at: dict[str, Any],
-        notes: Sequence[str] = (),
-    ) -> "Axes":
-        from oljax.results.drawing import distributions, lines, selection, style
-
-        lines.check_options(None, bounds)
-        checks.choice("kind", kind, distributions.KINDS)
-        chosen = selection.choose(self, metric, learners, at)
-        with style.canvas(ax, inches, log, height=distributions.height(kind, chosen)) as ax:
-            distributions.draw_distribution(ax, metric, self.scores[metric].final, chosen, kind, bounds, notes)
-        return ax

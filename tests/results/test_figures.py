@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from matplotlib.colors import rgb_to_hsv, to_rgb
 from matplotlib.figure import Figure
 from scipy import special, stats
 
@@ -21,6 +22,7 @@ pytestmark = pytest.mark.usefixtures("_quick_to_compile")
 ROUNDS, GAMES, RATES = 30, 8, [1.0, 0.1, 0.3]
 NAMES = [r"$\nosuch$", "_a <b> & c"]
 COINS = BernoulliLosses([0.4, 0.6], names=NAMES)
+PROVEN = "proven bound: ln N / eta + eta T / 8"
 
 
 def run(learners, environment=COINS, **options):
@@ -71,6 +73,11 @@ def grid():
 
 
 @pytest.fixture(scope="module")
+def mixed():
+    return run({"swept": Hedge(ol.sweep([0.1, 1])), "_fixed": Hedge(2.0)})
+
+
+@pytest.fixture(scope="module")
 def bandit():
     arms = ol.bandits.BernoulliRewards([0.7, 0.3], names=NAMES)
     return run({NAMES[0]: ol.bandits.UCB1()}, arms, metrics=["pseudo_regret", "pulls"])
@@ -85,13 +92,13 @@ def test_curves_and_sweeps_draw_the_band_that_they_name(rates, band, key):
     np.testing.assert_allclose(ax.lines[0].get_ydata(), rates.game_curves().sel(eta=0.3).mean("game")[0], atol=1e-6)
     np.testing.assert_allclose(edges(ax.collections[0], ROUNDS), band_of(band, finals[2]), rtol=1e-5)
     np.testing.assert_allclose(dotted(ax), [hedge_bound(0.3, ax.lines[0].get_xdata())], rtol=1e-6)
-    assert legend(ax) == ["Hedge, eta=0.3", key, "proven bound"]
+    assert legend(ax) == ["Hedge, eta=0.3", key, PROVEN]
 
     ax = rates.plot_sweep(band=band, bounds="all")
     np.testing.assert_allclose(ax.lines[0].get_xydata(), sorted(zip(RATES, finals.mean(1), strict=True)))
     np.testing.assert_allclose(edges(ax.collections[0], 0.3), band_of(band, finals[2]), rtol=1e-5)
     np.testing.assert_allclose(dotted(ax), [hedge_bound(np.sort(RATES))], rtol=1e-6)
-    assert (legend(ax), ax.get_xscale()) == (["Hedge", key, "proven bound"], "log")
+    assert (legend(ax), ax.get_xscale()) == (["Hedge", key, PROVEN], "log")
 
 
 def test_without_a_band_the_games_are_still_counted(rates):
@@ -102,7 +109,7 @@ def test_without_a_band_the_games_are_still_counted(rates):
 def test_a_bound_that_is_left_out_is_mentioned():
     result = run(Hedge(0.001))
     ax = result.plot()
-    assert (dotted(ax), legend(ax)[-1]) == ([], "1 proven bound far above, not drawn")
+    assert (dotted(ax), legend(ax)[-1]) == ([], "bound of Hedge too high to draw")
     assert dotted(result.plot(log="y"))[0][-1] == pytest.approx(hedge_bound(0.001))
 
 
@@ -114,6 +121,9 @@ def test_an_asymptotic_line_is_never_called_proven(bandit):
     (text,) = [text for text, handle in handles if handle.get_linestyle() == line.get_linestyle()]
     assert text.startswith("asymptotic only: Lai")
     assert "proven" not in text
+    proven = bandit.plot(bounds="proven", log="y")
+    assert (len(proven.lines), len(dotted(proven))) == (2, 1)
+    assert not any("asymptotic" in text for text in legend(proven))
 
 
 def test_a_box_shows_the_quantiles_of_all_games(rates):
@@ -123,7 +133,7 @@ def test_a_box_shows_the_quantiles_of_all_games(rates):
     np.testing.assert_allclose(drawn, np.percentile(finals, [5, 95, 50, 25, 75]))
     marks = np.concatenate([line.get_xdata() for line in ax.lines])
     np.testing.assert_allclose(marks, [finals.min(), finals.max(), finals.mean(), hedge_bound(1)], rtol=1e-6)
-    assert "8 games" in legend(ax)
+    assert "5% to 95% of 8 games" in legend(ax)
 
 
 @pytest.mark.parametrize("kind", ["cdf", "tail", "histogram"])
@@ -194,6 +204,11 @@ def test_randomized_weighted_majority_is_drawn_by_its_hypotheses():
     )
     assert (legend(ax)[:3], ax.get_ylabel()) == (["hypothesis 0", "hypothesis 1", "hypothesis 2"], "weight")
 
+    panels = result.plot_replay()
+    np.testing.assert_array_equal(panels["context"].lines[0].get_ydata(), replay["context"])
+    np.testing.assert_array_equal(2 * panels["action"].lines[1].get_ydata() - 1, replay["label"])
+    assert legend(panels["action"]) == ["prediction", "label"]
+
 
 def test_a_replay_ends_on_the_final_score(rates):
     panels = rates.plot_replay(game="worst", eta=1)
@@ -235,6 +250,9 @@ def test_twelve_learners_fit_one_column_and_save(tmp_path):
     [
         ("plot", {"band": "wide"}, ValueError, "confidence"),
         ("plot", {"bounds": "some"}, ValueError, "True or False"),
+        ("plot", {"legend": "top"}, TypeError, "True or False"),
+        ("plot", {"rename": ["eta"]}, TypeError, "must map words"),
+        ("plot", {"rename": {"eta": NAMES[0]}}, ValueError, "mathtext"),
         ("plot", {"log": "z"}, ValueError, "xy"),
         ("plot", {"inches": 0}, ValueError, "inches"),
         ("plot", {"inches": 3, "ax": Figure().add_subplot()}, ValueError, "either ax or inches"),
@@ -274,7 +292,7 @@ def test_quantiles_say_when_they_leave_games_out():
 
 def test_no_band_is_named_when_all_games_agree():
     result = run(Hedge(0.5), BernoulliLosses([0, 1], names=NAMES))
-    assert legend(result.plot()) == ["Hedge", "8 games", "proven bound"]
+    assert legend(result.plot()) == ["Hedge", "8 games", PROVEN]
     assert result.plot_distribution(kind="histogram").lines[0].get_ydata().max() == 1
 
 
@@ -288,12 +306,96 @@ def test_one_round_still_shows_its_value_and_interval():
     assert all(tick.is_integer() for tick in ax.get_xticks())
 
 
-def test_a_learner_that_ignores_a_sweep_is_shown_once_and_keeps_its_colour():
-    result = run({"swept": Hedge(ol.sweep([0.1, 1])), "_fixed": Hedge(2.0)})
+def test_a_learner_that_ignores_a_sweep_is_shown_once_and_keeps_its_colour(mixed):
+    result = mixed
     assert legend(result.plot(band=None, bounds=False)) == ["swept, eta=0.1", "swept, eta=1", "_fixed", "8 games"]
     level = result.plot_sweep().lines[1]
     np.testing.assert_allclose(level.get_ydata(), result.final().sel(learner="_fixed").mean().item())
     assert result.plot(learners="_fixed").lines[0].get_color() == level.get_color()
+
+
+def test_each_setting_is_a_shade_of_its_learners_colour(mixed):
+    def colours(ax):
+        return [to_rgb(line.get_color()) for line in ax.lines if line.get_linestyle() != ":"]
+
+    own, other = colours(mixed.plot(eta=1))
+    for ax in (mixed.plot(), mixed.plot_distribution(kind="cdf")):
+        dark, light, fixed = colours(ax)
+        assert fixed == other
+        assert sum(dark) < sum(own) < sum(light)
+        np.testing.assert_allclose(rgb_to_hsv([dark, light])[:, 0], rgb_to_hsv(own)[0])
+
+
+def test_a_setting_keeps_its_colour_whichever_others_are_drawn(rates):
+    every, some = (
+        {line.get_label(): line.get_color() for line in rates.plot(eta=eta, bounds=False).lines}
+        for eta in (RATES, RATES[1:])
+    )
+    assert some.items() < every.items()
+
+
+def test_panels_share_a_legend_but_for_marks_that_differ_in_meaning(mixed):
+    figure = Figure(layout="constrained")
+    left, middle, right = figure.subplots(1, 3)
+    mixed.plot(ax=left, eta=0.1, bounds=False)
+    mixed.plot(ax=middle, eta=1, bounds=False)
+    mixed.plot_distribution(ax=right, legend=False)
+    (shared,) = figure.legends
+    assert [text.get_text().replace("\n", " ") for text in shared.get_texts()] == ["_fixed", "95% confidence, 8 games"]
+    assert (legend(left), legend(middle), right.get_legend()) == (["swept, eta=0.1"], ["swept, eta=1"], None)
+    middle.clear()
+    mixed.plot(ax=middle, eta=0.1, bounds=False)
+    assert (left.get_legend(), middle.get_legend(), len(figure.legends)) == (None, None, 1)
+    figure.draw_without_rendering()
+    assert figure.legends[0].get_window_extent().y1 < left.get_tightbbox().y0
+
+
+def test_panels_of_other_learners_keep_their_own_legends(mixed, rates):
+    left, right = Figure(layout="constrained").subplots(1, 2)
+    mixed.plot(ax=left, eta=1)
+    rates.plot(ax=right, eta=1)
+    assert (left.figure.legends, legend(left)[:2]) == ([], ["swept, eta=1", "_fixed"])
+
+
+def test_renaming_typesets_whole_words_and_leaves_names_plain(grid):
+    rename = {"eta": r"$\eta$", "final_regret": "$R_T$", "round": "never a whole word here"}
+    name = r"\$\nosuch\$, $\eta$=1"
+    ax = grid.plot_sweep("rounds", eta=1, rename=rename, bounds=False)
+    assert (ax.get_xlabel(), ax.get_ylabel(), legend(ax)[0]) == ("rounds", "mean $R_T$", name)
+    box = grid.plot_distribution(eta=1, rounds=10, rename=rename)
+    box.figure.draw_without_rendering()
+    (tick,) = box.get_yticklabels()
+    assert tick.get_text().startswith(name)
+    assert all(text.get_parse_math() for text in (tick, ax.yaxis.label, ax.get_legend().get_texts()[0]))
+
+
+@pytest.mark.parametrize(("formula", "typeset"), [(r"$\sqrt{T}$", True), (r"$\nosuch$", False)])
+def test_a_formula_is_typeset_if_it_can_be(rates, formula, typeset):
+    stated = [dataclasses.replace(each, formula=formula) for each in rates.guarantees]
+    text = dataclasses.replace(rates, guarantees=stated).plot(bounds="all").get_legend().get_texts()[-1]
+    assert (text.get_text(), text.get_parse_math()) == (f"proven bound: {formula}", typeset)
+
+
+def test_neither_a_far_bound_nor_one_bad_game_squeezes_the_boxes(rates):
+    final = np.tile(np.r_[np.linspace(0, 1, 99), 50], (3, 1))
+    scores = {"regret": dataclasses.replace(rates.scores["regret"], final=final)}
+    result = dataclasses.replace(rates, scores=scores, games=100)
+    ax = result.plot_distribution(eta=1)
+    assert (ax.get_xlim()[1] < 2, [text.get_text() for text in ax.texts]) == (True, ["50"])
+    assert legend(ax)[-1] == "bound of Hedge, eta=1 too high to draw"
+    assert result.plot_distribution(eta=1, bounds="all").get_xlim()[1] > 50
+
+
+def test_counts_have_whole_ticks_from_zero_and_equal_lines_both_show():
+    result = run({"a": Hedge(1e3), "b": Hedge(1e3)}, BernoulliLosses([1, 1], names=NAMES), metrics="loss", games=1)
+    ax = result.plot()
+    under, over = ax.lines
+    assert under.get_linewidth() > over.get_linewidth() + 2
+    assert ax.dataLim.ymin == 0
+    for limits, ticks in {(0.6, 9.4): [2, 4, 6, 8], (0.9, 3.1): [1, 2, 3], (0.9, 1.1): [1]}.items():
+        ax.set_ylim(limits)
+        ax.yaxis.get_major_locator().set_params(nbins=2 if len(ticks) == 4 else 9)
+        assert [tick for tick in ax.get_yticks() if limits[0] < tick < limits[1]] == ticks
 
 
 def test_a_bound_along_a_sweep_shows_where_it_is_low():

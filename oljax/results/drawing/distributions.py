@@ -8,13 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from oljax.results.drawing import lines, style
-from oljax.results.drawing.legends import Entry, add_legend, note
+from oljax.results.drawing import style
+from oljax.results.drawing.legends import Entry, note
+from oljax.results.drawing.limits import SHARED, bound_keys
 from oljax.results.drawing.selection import Chosen
 from oljax.results.tables import counted
 
 KINDS = ("box", "histogram", "cdf", "tail")
 _BINS, _STEPS = 60, 500
+_OUTLYING = 1.5  # times the range of most games
 _MEAN: dict[str, Any] = {
     "marker": "D",
     "markersize": 3,
@@ -24,7 +26,7 @@ _MEAN: dict[str, Any] = {
     "linestyle": "none",
 }
 _EXTREMES: dict[str, Any] = {"marker": ".", "markersize": 4, "linestyle": "none"}
-_BOUND: dict[str, Any] = {"marker": "<", "markersize": 5, "color": "black", "linestyle": "none"}
+_BOUND: dict[str, Any] = {"marker": "<", "markersize": 4, "color": SHARED, "linestyle": "none"}
 
 
 def height(kind: str, chosen: Sequence[Chosen]) -> float | None:
@@ -32,8 +34,8 @@ def height(kind: str, chosen: Sequence[Chosen]) -> float | None:
 
 
 def draw_distribution(
-    ax: Axes, metric: str, final: np.ndarray, chosen: Sequence[Chosen], kind: str, bounds: Any, notes: Sequence[str]
-) -> None:
+    ax: Axes, metric: str, final: np.ndarray, chosen: Sequence[Chosen], kind: str, bounds: Any
+) -> list[Entry]:
     samples = [np.sort(final[each.cell]) for each in chosen]
     low, high = min(sample[0] for sample in samples), max(sample[-1] for sample in samples)
     logarithmic = ax.get_xscale() == "log"
@@ -41,28 +43,32 @@ def draw_distribution(
         raise ValueError(f"the final {metric} falls to {low:g}, which a log axis cannot show; use a linear one")
     style.label_axes(ax, f"final {style.words(metric)}", "")
     style.number_ticks(ax.xaxis, whole=final.dtype.kind == "i")
-    names: list[Entry] = []
-    keys: list[Entry] = []
+    # The scale is set by most games, not by the worst one.
+    bulk, floor = max(max(sample[int(0.95 * (len(sample) - 1))], sample.mean()) for sample in samples), min(low, 0)
+    everything = logarithmic or bounds == "all"
+    if kind == "box" and not everything and floor < bulk and high > bulk + _OUTLYING * (bulk - floor):
+        high = bulk + (bulk - floor) / 2
+    near = np.inf if everything else max(bulk + (bulk - floor) / 2, high + (high - floor) / 8)
+    entries: list[Entry] = []
     if kind == "box":
-        keys = _boxes(ax, samples, chosen)
+        entries = _boxes(ax, samples, chosen, high)
     else:
         bins = _bins(low, high, samples, logarithmic) if kind == "histogram" else None
         for place, (sample, each) in enumerate(zip(samples, chosen, strict=True)):
             x, y = _steps(sample, kind, bins)
             marks = {"markersize": 3.5, "markevery": (0.05 + 0.3 * place / len(chosen), 0.3)}
             pen = {**each.pen, **marks} if len(chosen) > 3 else {**each.pen, "marker": None}
-            names.append((ax.plot(x, y, linewidth=1.3, label=each.name, **pen)[0], each.name))
-        ax.set_ylabel("share of games" + {"histogram": "", "cdf": " at or below", "tail": " at or above"}[kind])
+            entries.append(Entry(ax.plot(x, y, linewidth=1.3, label=each.name, **pen)[0], each.name, is_name=True))
+        side = {"histogram": "", "cdf": " at or below", "tail": " at or above"}[kind]
+        ax.set_ylabel(f"share of {counted(final.shape[1], 'game')}{side}")
         style.number_ticks(ax.yaxis)
         if ax.get_yscale() == "log":
             ax.set_ylim(0.5 / final.shape[1], 1.5)
-    if bounds:
-        near = np.inf if logarithmic or bounds == "all" else high + (high - min(low, 0)) / 2
-        keys += _bounds(ax, chosen, near, kind)
-    add_legend(ax, names, [*keys, *map(note, [counted(final.shape[1], "game"), *notes])])
+    return entries + (_bounds(ax, chosen, near, kind) if bounds else [])
 
 
-def _boxes(ax: Axes, samples: Sequence[np.ndarray], chosen: Sequence[Chosen]) -> list[Entry]:
+def _boxes(ax: Axes, samples: Sequence[np.ndarray], chosen: Sequence[Chosen], edge: float) -> list[Entry]:
+    """A worst game past `edge` is drawn there, as an arrow with its score."""
     if ax.get_yscale() == "log":
         raise ValueError("a box plot has names on its y axis; use log='x'")
     spread = any(sample[0] < sample[-1] for sample in samples)
@@ -73,20 +79,26 @@ def _boxes(ax: Axes, samples: Sequence[np.ndarray], chosen: Sequence[Chosen]) ->
             ax.hlines(place, low, high, color=colour, linewidth=1.2)
             ax.barh(place, third - first, 0.6, first, color=colour, alpha=0.45, linewidth=0)
             ax.vlines(median, place - 0.3, place + 0.3, color=colour, linewidth=1.5)
-            ax.plot(sample[[0, -1]], [place, place], color=colour, **_EXTREMES)
+            extremes = [score for score in sample[[0, -1]] if score <= edge]
+            ax.plot(extremes, [place] * len(extremes), color=colour, **_EXTREMES)
+            if sample[-1] > edge:
+                ax.plot(edge, place, color=colour, marker=r"$\rightarrow$", markersize=7, mew=0.3)
+                score, size = style.brief(sample[-1]), 0.75 * style.text_size(ax)
+                ax.annotate(score, (edge, place), (4, 3), textcoords="offset points", ha="right", fontsize=size)
         ax.plot(sample.mean(), place, zorder=3, **(_MEAN if spread else {**each.pen, "linestyle": "none"}))
     letters = int(0.75 * ax.bbox.width * 72 / ax.figure.dpi / style.text_size(ax))
     ax.set_yticks(range(len(chosen)), [style.wrapped(each.name, max(letters, 22)) for each in chosen], **style.PLAIN)
     ax.set_ylim(len(chosen) - 0.4, -0.6)
     ax.use_sticky_edges = False
+    games = counted(len(samples[0]), "game")
     if not spread:
         ax.grid(axis="y", color="0.9")
-        return []
+        return [note(games)]
     return [
-        (Patch(color="grey", alpha=0.45, linewidth=0), "quartiles, median"),
-        (Line2D([], [], color="grey"), "5% to 95%"),
-        (Line2D([], [], color="grey", **_EXTREMES), "best, worst"),
-        (Line2D([], [], **_MEAN), "mean"),
+        Entry(Patch(color="grey", alpha=0.45, linewidth=0), "quartiles, median"),
+        Entry(Line2D([], [], color="grey"), f"5% to 95% of {games}"),
+        Entry(Line2D([], [], color="grey", **_EXTREMES), "best, worst"),
+        Entry(Line2D([], [], **_MEAN), "mean"),
     ]
 
 
@@ -116,17 +128,14 @@ def _steps(ordered: np.ndarray, kind: str, bins: np.ndarray | None) -> tuple[np.
 
 
 def _bounds(ax: Axes, chosen: Sequence[Chosen], near: float, kind: str) -> list[Entry]:
-    drawn, hidden = [], 0
+    drawn, hidden = [], []
     for place, each in enumerate(chosen):
         if (guarantee := each.rows[each.cell].guarantee) is None:
             continue
         if guarantee.final > near:
-            hidden += 1
-            continue
-        drawn.append(guarantee)
-        if kind == "box":
-            ax.plot(guarantee.final, place, **_BOUND)
+            hidden.append(each.name)
+        elif kind == "box":
+            drawn.append((ax.plot(guarantee.final, place, **_BOUND)[0], guarantee))
         else:
-            ax.axvline(guarantee.final, color=each.pen["color"], **style.BOUND)
-    handle = Line2D([], [], **(_BOUND if kind == "box" else {"color": "grey", **style.BOUND}))
-    return lines.bound_keys(handle, drawn, hidden)
+            drawn.append((ax.axvline(guarantee.final, color=each.pen["color"], **style.BOUND), guarantee))
+    return bound_keys(drawn, hidden)

@@ -9,6 +9,8 @@ from oljax.results.base import ResultBase
 from oljax.results.drawing import style
 from oljax.results.tables import Row, label
 
+Settings = tuple[tuple[str, Any], ...]
+
 
 class Chosen(NamedTuple):
     """One learner at one value of each sweep that is not on an axis, with its rows by cell."""
@@ -29,21 +31,27 @@ def choose(
     if result.scores[metric].axes:
         raise ValueError(f"{metric} has several values for each game; take them from result.final({metric!r})")
     everyone, sweeps = list(result.coords["learner"]), list(result.coords)[1:]
-    names = everyone if learners is None else one_or_more("learners", learners)
-    names = list(dict.fromkeys(checks.choice("learner", name, everyone) for name in names))
+    names = everyone
+    if learners is not None:
+        names = [checks.choice("learner", name, everyone) for name in one_or_more("learners", learners)]
     allowed = {}
     for name, asked in at.items():
         if name not in sweeps:
             raise TypeError(f"{name!r} is neither an option of this figure nor a sweep; the sweeps are {sweeps}")
         values = result.coords[name]
-        allowed[name] = [values[place_in_sweep(name, value, values)] for value in one_or_more(name, asked)]
-    groups: dict[tuple[Any, ...], dict[int, Row]] = {}
+        allowed[name] = {values[place_in_sweep(name, value, values)] for value in one_or_more(name, asked)}
+    groups: dict[str, dict[Settings, dict[int, Row]]] = {name: {} for name in everyone}
     for cell, row in result._distinct_rows(metric).items():
-        if row.labels["learner"] in names and all(row.labels[n] in allowed[n] for n in allowed if n in row.labels):
-            groups.setdefault(tuple(item for item in row.labels.items() if item[0] not in along), {})[cell] = row
-    keys = sorted(groups, key=lambda key: names.index(key[0][1]))
-    pens = _pens(keys, everyone)
-    return [Chosen(name_of(key[0][1], key[1:]), pen, groups[key]) for key, pen in zip(keys, pens, strict=True)]
+        (_, learner), *settings = (item for item in row.labels.items() if item[0] not in along)
+        rows = groups[learner].setdefault(tuple(settings), {})
+        if all(row.labels[name] in allowed[name] for name in allowed if name in row.labels):
+            rows[cell] = row
+    places, chosen = {name: place for place, name in enumerate(everyone)}, []
+    for name in dict.fromkeys(names):
+        drawn = [settings for settings, rows in groups[name].items() if rows]
+        pens = _pens(places[name] if len(everyone) > 1 else None, drawn, list(groups[name]))
+        chosen += [Chosen(name_of(name, settings), pens[settings], groups[name][settings]) for settings in drawn]
+    return chosen
 
 
 def axis_sweeps(result: ResultBase, asked: Sequence[str | None], at: Mapping[str, Any]) -> list[str]:
@@ -63,12 +71,15 @@ def name_of(learner: str, settings: Iterable[tuple[str, Any]]) -> str:
     return ", ".join([learner, *(f"{name}={label(value)}" for name, value in settings)])
 
 
-def _pens(keys: Sequence[tuple[Any, ...]], everyone: list[str]) -> list[dict[str, Any]]:
-    learners = [key[0][1] for key in keys]
-    if len(set(learners)) == len(keys):
-        # A learner keeps its pen from figure to figure, whoever else is drawn.
-        return [style.pen(everyone.index(learner)) for learner in learners]
-    one_sweep = len(set(learners)) == 1 and len(keys[0]) == 2 and not isinstance(keys[0][1][1], str)
-    if one_sweep and len(keys) > len(style.COLOURS):
-        return style.graded_pens([key[1][1] for key in keys])
-    return [style.pen(place) for place in range(len(keys))]
+def _pens(learner: int | None, drawn: list[Settings], played: list[Settings]) -> dict[Settings, dict[str, Any]]:
+    """A learner keeps its colour whoever else is drawn. A result's only learner, None, may use the whole palette."""
+    if len(drawn) == 1:
+        return {drawn[0]: style.pen(learner or 0)}
+    # A few settings keep their pens too, whichever of them are drawn.
+    lines = played if len(played) <= len(style.COLOURS) else drawn
+    if learner is not None:
+        return {settings: style.shaded_pen(learner, place, len(lines)) for place, settings in enumerate(lines)}
+    varied = [values for values in zip(*lines, strict=True) if len(set(values)) > 1]
+    if len(lines) > len(style.COLOURS) and len(varied) == 1 and not isinstance(varied[0][0][1], str):
+        return dict(zip(lines, style.graded_pens([value for _, value in varied[0]]), strict=True))
+    return {settings: style.pen(place) for place, settings in enumerate(lines)}

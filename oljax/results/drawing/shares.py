@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from oljax.results.drawing import style
-from oljax.results.drawing.legends import add_legend, note
+from oljax.results.drawing.legends import Entry, add_legend, note
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -32,7 +32,8 @@ def draw_shares(
     ax.set(xlim=(rounds[0], rounds[-1]), ylim=(0, 1))
     style.label_axes(ax, "round" if ax.xaxis.get_tick_params().get("labelbottom", True) else "", what)
     style.number_ticks(ax.xaxis, whole=True)
-    add_legend(ax, list(zip(areas, texts, strict=True)), [note(text) for text in notes])
+    entries = [Entry(area, text, is_name=True) for area, text in zip(areas, texts, strict=True)]
+    add_legend(ax, [*entries, *map(note, notes)])
 
 
 def weights_of(replay: "xr.Dataset") -> np.ndarray | None:

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib import colormaps, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import to_rgb
 
 from oljax.core import checks
 
@@ -19,6 +20,7 @@ _DASHES = ("-", (0, (4, 1.5)), (0, (8, 1.5)))
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 BOUND: dict[str, Any] = {"linestyle": ":", "linewidth": 1.4}
 LOG_AXES = ("x", "y", "xy")
+_SHADE = 0.4  # the most black or white that is mixed into a colour
 _OWN = "oljax"
 _NARROW_INCHES, _NARROW_POINTS = 4.5, 8
 
@@ -27,6 +29,15 @@ def pen(place: int) -> dict[str, Any]:
     """Markers and dashes tell lines apart where colour cannot: in grey print, and past seven lines."""
     dashes = _DASHES[place // len(COLOURS) % len(_DASHES)]
     return {"color": COLOURS[place % len(COLOURS)], "linestyle": dashes, "marker": MARKERS[place % len(MARKERS)]}
+
+
+def shaded_pen(learner: int, place: int, count: int) -> dict[str, Any]:
+    """One of a learner's `count` lines: its own colour from dark to light, with dashes and a marker to tell by."""
+    own = np.array(to_rgb(COLOURS[learner % len(COLOURS)]))
+    shift = np.linspace(-_SHADE if own.any() else 0, _SHADE if own.any() else 1.5 * _SHADE, count)[place]
+    shade = own * (1 + shift) if shift < 0 else own + (1 - own) * shift
+    marks = {"linestyle": _DASHES[place % len(_DASHES)], "marker": MARKERS[(learner + place) % len(MARKERS)]}
+    return {"color": tuple(shade.tolist()), **marks}
 
 
 def graded_pens(values: Sequence[float]) -> list[dict[str, Any]]:
@@ -99,6 +110,10 @@ def wrapped(text: str, letters: int) -> str:
     return f"{head},\n{tail}" if comma and max(len(head) + 1, len(tail)) <= letters else textwrap.fill(text, letters)
 
 
+def brief(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 999.5 else f"{number:z.3g}"
+
+
 def words(name: str) -> str:
     return name.replace("_", " ")
 
@@ -115,14 +130,32 @@ def require_positive(values: np.ndarray, name: str) -> np.ndarray:
     return values[values > 0]
 
 
+def showable(ax: Axes, values: np.ndarray) -> np.ndarray:
+    return np.where(values > 0, values, np.nan) if ax.get_yscale() == "log" else values
+
+
+def has_named_ticks(axis: Axis) -> bool:
+    return isinstance(axis.get_major_locator(), ticker.FixedLocator)
+
+
 def number_ticks(axis: Axis, *, whole: bool = False) -> None:
     """Few enough not to touch in a narrow column, and never an offset or a power of ten in the corner."""
     if axis.get_scale() == "linear":
-        axis.set_major_locator(ticker.MaxNLocator("auto", steps=[1, 2, 5, 10], integer=whole, min_n_ticks=2 - whole))
+        axis.set_major_locator(
+            (_WholeTicks if whole else ticker.MaxNLocator)("auto", steps=[1, 2, 5, 10], integer=whole)
+        )
         axis.set_major_formatter(_Numbers())
     elif axis.get_scale() == "log":
         axis.set_major_formatter(_PowersOfTen())
         axis.set_minor_formatter(_SparseLogLabels())
+
+
+class _WholeTicks(ticker.MaxNLocator):
+    """At least two, unless only one whole number is in view."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        self.set_params(min_n_ticks=2 if np.floor(max(vmin, vmax)) > np.ceil(min(vmin, vmax)) else 1)
+        return super().tick_values(vmin, vmax)
 
 
 class _Numbers(ticker.Formatter):

@@ -1,6 +1,6 @@
 """A final score against one swept parameter, or two."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,9 @@ from matplotlib.axis import Axis
 from matplotlib.patches import Rectangle
 
 from oljax.results.base import ResultBase
-from oljax.results.drawing import lines, style
-from oljax.results.drawing.legends import add_legend, note
+from oljax.results.drawing import lines, style, wording
+from oljax.results.drawing.legends import Entry, note
+from oljax.results.drawing.limits import Limit
 from oljax.results.drawing.selection import Chosen
 from oljax.results.scores import Guarantee
 from oljax.results.tables import counted, label
@@ -37,12 +38,13 @@ def is_geometric(values: Sequence[Any]) -> bool:
 
 def draw_sweep(
     ax: Axes, result: ResultBase, metric: str, chosen: Sequence[Chosen], sweep: str, band: str | None, bounds: Any
-) -> None:
+) -> list[Entry]:
     values = values_of(result, chosen, sweep)
     named = isinstance(values[0], str | bool)
     if ax.get_xscale() == "log" and (named or values[0] <= 0):
         raise ValueError(f"a log axis cannot show {sweep}={values[0]!r}; use a linear one")
-    series = [_series(result, metric, each, sweep, values, band) for each in chosen]
+    final, references = result.scores[metric].final, result._references_by_cell(metric)
+    series = [_series(final, references, each, sweep, values, band) for each in chosen]
     style.label_axes(ax, sweep, lines.mean_name(f"final {metric}", result.games))
     if named:
         _name_ticks(ax, ax.xaxis, values)
@@ -51,34 +53,42 @@ def draw_sweep(
         style.number_ticks(ax.xaxis, whole=all(isinstance(value, int) for value in values))
     x = np.array(range(len(values)) if named else values, float)
     text = lines.band_name(band, result.games, result.games)
-    lines.draw_lines(ax, x, series, band=text, games=result.games, bounds=bounds, points=True, joined=not named)
+    return lines.draw_lines(ax, x, series, band=text, games=result.games, bounds=bounds, points=True, joined=not named)
 
 
 def _series(
-    result: ResultBase, metric: str, chosen: Chosen, sweep: str, values: Sequence[Any], band: str | None
+    final: np.ndarray,
+    references: Mapping[int, list[Guarantee]],
+    chosen: Chosen,
+    sweep: str,
+    values: Sequence[Any],
+    band: str | None,
 ) -> lines.Series:
     by_value = {row.labels.get(sweep): cell for cell, row in chosen.rows.items()}
     cells = [by_value.get(value, chosen.cell) for value in values]
     columns, edges = [chosen.rows[cell].columns() for cell in cells], None
-    if band == "confidence" and result.games > 1:
+    if band == "confidence" and final.shape[1] > 1:
         edges = np.array([[each[end] for each in columns] for end in ("ci_low", "ci_high")])
     elif band == "quantiles":
-        edges = np.array([np.quantile(result.scores[metric].final[cell], lines.QUANTILES) for cell in cells]).T
-    limits: dict[tuple[str, str], lines.Limit] = {}
+        edges = np.array([np.quantile(final[cell], lines.QUANTILES) for cell in cells]).T
+    limits: dict[tuple[str, str], Limit] = {}
     for place, cell in enumerate(cells):
-        found: list[Guarantee | None] = [chosen.rows[cell].guarantee]
-        found += [line for line in result.references if (line.cell, line.metric) == (cell, metric)]
-        for bound in filter(None, found):
+        for bound in filter(None, [chosen.rows[cell].guarantee, *references.get(cell, ())]):
             key = (bound.kind, bound.source * (bound.kind == "asymptotic"))
-            limits.setdefault(key, lines.Limit(np.full(len(cells), np.nan), bound)).values[place] = bound.final
+            if key not in limits:
+                limits[key] = Limit(np.full(len(cells), np.nan), bound)
+            limits[key].values[place] = bound.final
     return lines.Series(chosen, np.array([each["mean"] for each in columns]), edges, list(limits.values()))
 
 
-def draw_heatmap(ax: Axes, result: ResultBase, metric: str, chosen: Chosen, x: str, y: str, log: bool) -> None:
+def draw_heatmap(
+    ax: Axes, result: ResultBase, metric: str, chosen: Chosen, x: str, y: str, log: bool, rename: Mapping[str, str]
+) -> list[Entry]:
     columns, rows = values_of(result, [chosen], x), values_of(result, [chosen], y)
     means, errors = np.full((2, len(rows), len(columns)), np.nan)
+    across, up = ({value: place for place, value in enumerate(values)} for values in (columns, rows))
     for row in chosen.rows.values():
-        place = rows.index(row.labels[y]), columns.index(row.labels[x])
+        place = up[row.labels[y]], across[row.labels[x]]
         means[place], errors[place] = row.moments.mean, row.moments.stderr
     if log and means.min() <= 0:
         raise ValueError(f"the mean {metric} falls to {means.min():g}, which a log scale cannot show; use log=False")
@@ -89,12 +99,13 @@ def draw_heatmap(ax: Axes, result: ResultBase, metric: str, chosen: Chosen, x: s
     bar.set_label(lines.mean_name(f"final {metric}", result.games), **style.PLAIN)
     style.set_text_size(bar.ax, style.text_size(ax))
     style.number_ticks(bar.ax.yaxis)
+    wording.reword(bar.ax, rename)
     style.label_axes(ax, x, y)
-    ax.set_title(chosen.name, fontsize=style.text_size(ax), **style.PLAIN)
+    ax.set_title("", fontsize=style.text_size(ax)).set(**wording.worded(chosen.name, rename))
     _name_ticks(ax, ax.xaxis, columns)
     _name_ticks(ax, ax.yaxis, rows)
     points = 0.8 * style.text_size(ax)
-    texts = {place: f"{mean:,.0f}" if abs(mean) >= 1e3 else f"{mean:z.3g}" for place, mean in np.ndenumerate(means)}
+    texts = {place: style.brief(mean) for place, mean in np.ndenumerate(means)}
     width, height = np.array(ax.bbox.size) * 72 / ax.figure.dpi / points
     if width / len(columns) > 0.7 * max(map(len, texts.values())) and height / len(rows) > 1.8:
         for (i, j), text in texts.items():
@@ -104,7 +115,7 @@ def draw_heatmap(ax: Axes, result: ResultBase, metric: str, chosen: Chosen, x: s
     best = ax.add_patch(Rectangle((j - 0.5, i - 0.5), 1, 1, fill=False, edgecolor=style.COLOURS[4], linewidth=1.8))
     best.set(clip_on=False, zorder=3)
     error = f", standard errors \N{LESS-THAN OR EQUAL TO} {errors.max():.2g}" if result.games > 1 else ""
-    add_legend(ax, [], [(best, "lowest"), note(counted(result.games, "game") + error)])
+    return [Entry(best, "lowest"), note(counted(result.games, "game") + error)]
 
 
 def _name_ticks(ax: Axes, axis: Axis, values: Sequence[Any]) -> None:
