@@ -9,11 +9,11 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from oljax.classes import bits
+from oljax.classes import bits, naming
 from oljax.classes.closed_forms import ClosedForm
 from oljax.classes.version_space import VersionSpace
 from oljax.core import checks, samplers
-from oljax.core.parts import Part
+from oljax.core.parts import Names, Part
 from oljax.core.spec import Facts, Spec
 
 MAX_HYPOTHESES = 2**24
@@ -39,6 +39,12 @@ class Hypotheses(Part):
 
     @property
     def names(self) -> tuple[str, ...] | None:
+        """The hypotheses' names, if they have any."""
+        return None
+
+    @property
+    def point_names(self) -> tuple[str, ...] | None:
+        """The points' names, if they have any."""
         return None
 
     @property
@@ -63,7 +69,17 @@ class Hypotheses(Part):
 
     def check_points(self, points: Any) -> Any:
         """Users' contexts, as arrays with a leading axis."""
+        points = naming.positions("points", points, self.point_names, "point", "point_names")
         return checks.indices("points", points, self.points, "position")
+
+    def check_hypothesis(self, argument: str, value: Any) -> Any:
+        """The number of a hypothesis that a user gave by name or by number."""
+        if checks.is_traced(value):
+            return value
+        checks.unswept(argument, value)
+        entry = value.item() if getattr(value, "ndim", None) == 0 else value
+        (row,) = naming.positions(argument, [entry], self.names, "hypothesis", "names")
+        return checks.count(argument, row, 0, self.size - 1)
 
     def spec(self, rounds: int) -> Spec:
         """The game of labelling this class's contexts, with regret measured against it."""
@@ -73,6 +89,7 @@ class Hypotheses(Part):
             binary=True,
             names=("-1", "+1"),
             points=self.points,
+            point_names=Names(self.point_names),
             context=self.context_shape(),
             observables=("loss", "losses", "label"),
             facts=Facts(competitors=self),
@@ -119,6 +136,15 @@ class Hypotheses(Part):
 
 def check_class(value: Any) -> Hypotheses:
     return checks.instance("H", value, Hypotheses, "ol.classes.thresholds(8) or ol.classes.HypothesisClass(table)")
+
+
+def check_same_points(one: tuple[str, ...] | None, other: tuple[str, ...] | None, classes: str) -> None:
+    """Points are matched by position, so two classes that name them must agree."""
+    if one and other and one != other:
+        place = next(place for place, pair in enumerate(zip(one, other, strict=True)) if pair[0] != pair[1])
+        raise ValueError(
+            f"{classes} name point {place} {one[place]!r} and {other[place]!r}; give them the same points in one order"
+        )
 
 
 def check_table_size(size: int, points: int) -> None:

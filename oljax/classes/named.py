@@ -5,8 +5,10 @@ import math
 
 import numpy as np
 
-from oljax.classes.base import Hypotheses, check_class, check_table_size
+from oljax.classes import naming
+from oljax.classes.base import Hypotheses, check_class, check_same_points, check_table_size
 from oljax.classes.closed_forms import EVEN_SPLITS, ONE_AT_A_TIME
+from oljax.classes.naming import Texts
 from oljax.classes.table import HypothesisClass
 from oljax.core import checks
 from oljax.core.sweeps import sweepable
@@ -127,7 +129,10 @@ def product(first: Hypotheses, second: Hypotheses) -> Hypotheses:
     """
     first, second = check_class(first), check_class(second)
     check_table_size(first.size * second.size, first.finite_points() + second.finite_points())
-    return HypothesisClass(np.hstack([first.table.repeat(second.size, 0), np.tile(second.table, (first.size, 1))]))
+    table = np.hstack([first.table.repeat(second.size, 0), np.tile(second.table, (first.size, 1))])
+    pairs = first.names and second.names and naming.from_values(itertools.product(first.names, second.names))
+    points = _joined(first.point_names, first.points, second.point_names, second.points, "x")
+    return HypothesisClass(table, pairs, points)
 
 
 @sweepable
@@ -141,4 +146,14 @@ def union(first: Hypotheses, second: Hypotheses) -> Hypotheses:
     if first.finite_points() != second.finite_points():
         raise ValueError(f"a union needs one domain, but the classes have {first.points} and {second.points} points")
     check_table_size(first.size + second.size, first.finite_points())
-    return HypothesisClass(np.vstack([first.table, second.table]))
+    check_same_points(first.point_names, second.point_names, "the two classes")
+    names = _joined(first.names, first.size, second.names, second.size, "h")
+    return HypothesisClass(np.vstack([first.table, second.table]), names, first.point_names or second.point_names)
+
+
+def _joined(one: Texts | None, count: int, other: Texts | None, more: int, letter: str) -> Texts | None:
+    """The names of both, if either has any."""
+    if one is None and other is None:
+        return None
+    names = (one or (None,) * count) + (other or (None,) * more)
+    return naming.from_values(f"{letter}{place}" if name is None else name for place, name in enumerate(names))

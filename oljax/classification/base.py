@@ -1,21 +1,27 @@
 """What the learners and the environments over a hypothesis class share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
+import equinox as eqx
 import jax.numpy as jnp
 from jax import Array, lax
 
-from oljax.classes.base import Hypotheses, check_class
+from oljax.classes import naming
+from oljax.classes.base import Hypotheses, check_class, check_same_points
 from oljax.classes.table import HypothesisClass
 from oljax.classes.version_space import VersionSpace
 from oljax.classification.scores import mistake_metrics
+from oljax.core import checks
 from oljax.core.bounds import Bound
 from oljax.core.feedback import Observation
 from oljax.core.metrics import Metric, regret_metrics
 from oljax.core.outcomes import Outcome, Play
+from oljax.core.parts import UNNAMED, Names
 from oljax.core.protocol import Environment, Learner
 from oljax.core.spec import Spec
+
+_MOST_LISTED = 32  # hypotheses, in a transcript
 
 
 class Classifier(Learner):
@@ -35,6 +41,7 @@ class Classifier(Learner):
                 f"{name}'s class has {self.H.points} points, but the environment's has "
                 f"{spec.points or 'no finite domain'}; give both classes the same domain"
             )
+        check_same_points(self.H.point_names, spec.point_names.texts, f"{name}'s class and the environment's")
         if shape not in (None, spec.context):
             raise ValueError(f"{name}'s class takes contexts of shape {shape}, not the environment's {spec.context}")
         return self
@@ -50,6 +57,14 @@ class VersionSpaceLearner(Classifier):
     A game in which the version space empties raises `GameError`, so every finished game was realizable.
     """
 
+    listed: Names = eqx.field(default=UNNAMED, kw_only=True, repr=False)
+
+    def __init__(self, H: Hypotheses) -> None:
+        super().__init__(H)
+        # From the class as it was given, in which a hypothesis after a repeated one has another number.
+        rows = H.distinct_rows() if self.H.size <= _MOST_LISTED and not checks.is_traced(H.distinct_rows()) else ()
+        self.listed = Names(tuple(naming.shown(H.names, int(row), "h") for row in rows) or None)
+
     def init(self, spec: Spec, key: Array) -> VersionSpace:
         return VersionSpace.full(self.H.size)
 
@@ -60,7 +75,11 @@ class VersionSpaceLearner(Classifier):
         return state.restrict(self.H.predict(again), observation.label, state.count(self.H.predict(context)))
 
     def diagnostics(self, state: VersionSpace, t: Array, context: Any) -> dict[str, Array]:
-        return {"version_space_size": state.size, "votes_for_positive": state.count(self.H.predict(context))}
+        sizes = {"version_space_size": state.size, "votes_for_positive": state.count(self.H.predict(context))}
+        return {**sizes, "version_space": state.mask(self.H.size)} if self.H.size <= _MOST_LISTED else sizes
+
+    def diagnostic_axes(self) -> Mapping[str, Mapping[str, Sequence[Any]]]:
+        return {"version_space": {"hypothesis": self.listed.texts}} if self.listed.texts else {}
 
     def failures(self, state: VersionSpace) -> dict[str, Array]:
         advice = "enlarge the class, or use a learner that allows errors, such as WeightedMajority"

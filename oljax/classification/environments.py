@@ -44,11 +44,9 @@ class _HasTarget(ShowsPoints):
 
     target: Any
 
-    def __init__(self, H: Hypotheses, target: int | None = None, points: Any = None) -> None:
+    def __init__(self, H: Hypotheses, target: int | str | None = None, points: Any = None) -> None:
         super().__init__(H, points)
-        self.target = (
-            target if target is None or checks.is_traced(target) else checks.count("target", target, 0, H.size - 1)
-        )
+        self.target = None if target is None else H.check_hypothesis("target", target)
 
     def init(self, spec: Spec, key: Array, game: Array) -> Array:
         return samplers.integer(key, self.H.distinct().size) if self.target is None else jnp.int32(self.target)
@@ -62,8 +60,8 @@ class Realizable(_HasTarget):
 
     Args:
         H: the class.
-        target: the target's row; by default a uniform hypothesis for each game.
-        points: the points to show, in order; by default a uniform point in each round.
+        target: the target's name or row; by default a uniform hypothesis for each game.
+        points: the points to show, in order, by name or position; by default a uniform point in each round.
 
     >>> H = ol.classes.thresholds(3)
     >>> environment = ol.classification.Realizable(H, target=2, points=[0, 1, 2])
@@ -92,7 +90,7 @@ class NoisyLabels(_HasTarget):
     flip: float
     threshold: Any = eqx.field(repr=False)
 
-    def __init__(self, H: Hypotheses, flip: float, target: int | None = None, points: Any = None) -> None:
+    def __init__(self, H: Hypotheses, flip: float, target: int | str | None = None, points: Any = None) -> None:
         super().__init__(H, target, points)
         self.flip = checks.real("flip", flip, 0, 1)
         self.threshold = samplers.thresholds(self.flip)

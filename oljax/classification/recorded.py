@@ -50,7 +50,7 @@ class RecordedLabels(ShowsRecord, Labeller):
 
     Args:
         H: the class that regret is measured against.
-        points: each example's point, or its context for a class given by a function.
+        points: each example's point, by name or position, or its context for a class given by a function.
         labels: each example's label: -1/+1, 0/1 or a boolean.
         shuffle: give each game its own uniformly random order.
 

@@ -37,13 +37,17 @@ def _explained(part: Any, method: str, args: tuple[Any, ...]) -> Any:
     except dataclasses.FrozenInstanceError as error:
         raise TypeError(f"{_place(part, method, error)} {error}: keep what changes in the state") from None
     except (TypeError, IndexError) as error:
-        if not isinstance(error, _TRACING_ERRORS) and "Tracer" not in str(error):
+        if not needs_concrete_value(error):
             raise
         raise TypeError(
             f"{_place(part, method, error)} needs a concrete value, but it is compiled, so t, states and numeric "
             "settings are JAX arrays. Use jnp.where in place of `if`, jax.numpy in place of NumPy or math, and "
             "declare sizes as `size: int = eqx.field(static=True)`."
         ) from None
+
+
+def needs_concrete_value(error: Exception) -> bool:
+    return isinstance(error, _TRACING_ERRORS) or "Tracer" in str(error)
 
 
 def _place(part: Any, method: str, error: BaseException) -> str:

@@ -148,11 +148,11 @@ class LeaderChanges(Metric):
 
 def regret_metrics(competitors: Sequence[Any]) -> tuple[Metric, ...]:
     """The scores of any game against these competitors, regret first."""
-    best = BestLoss(competitors)
+    best = BestLoss(range(len(competitors)))  # without their names, which would be compiled in
     return (
         Regret(ExpectedLoss(), best, name="regret"),
         Regret(Loss(), best, name="realized_regret"),
-        RegretByCompetitor(ExpectedLoss(), best, name="regret_by_competitor"),
+        RegretByCompetitor(ExpectedLoss(), BestLoss(competitors), name="regret_by_competitor"),
         Loss(),
         ExpectedLoss(),
         best,

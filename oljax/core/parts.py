@@ -44,6 +44,15 @@ class Part(eqx.Module, metaclass=_Sweepable):
                 object.__setattr__(self, field.name, float(value))
 
 
+class Names(eqx.Module):
+    """Text for people to read. Compiled code gets it blank, so that other names need no compiling."""
+
+    texts: tuple[str, ...] | None = eqx.field(static=True, default=None)
+
+
+UNNAMED = Names()
+
+
 def describe(part: Any) -> str:
     """A one-line label: the class's name, its scalar settings, the flags that are on, and the parts that it wraps."""
     shown = []
@@ -71,7 +80,8 @@ class Structure(NamedTuple):
 
 def split(tree: Any) -> tuple[Structure, list[Any]]:
     """Separate the numbers of a pytree from the rest, such as functions, strings and flags."""
-    leaves, treedef = jax.tree.flatten(tree)
+    leaves, treedef = jax.tree.flatten(tree, is_leaf=lambda node: type(node) is Names)
+    leaves = [UNNAMED if type(leaf) is Names else leaf for leaf in leaves]
     numeric = [eqx.is_array(leaf) or type(leaf) in (int, float) for leaf in leaves]
     constants = tuple(None if number else leaf for leaf, number in zip(leaves, numeric, strict=True))
     return Structure(treedef, constants), [leaf for leaf, number in zip(leaves, numeric, strict=True) if number]

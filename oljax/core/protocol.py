@@ -58,6 +58,10 @@ class Learner(Part):
         """What a transcript shows of the state at the start of a round: indices, potentials, sizes."""
         return {}
 
+    def diagnostic_axes(self) -> Mapping[str, Mapping[str, Sequence[Any]]]:
+        """For diagnostics that are not single numbers, the name and the labels of each axis."""
+        return {}
+
     def bound(self, spec: Spec) -> Sequence[Bound]:
         """The learner's guarantees in this game."""
         return ()

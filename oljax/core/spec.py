@@ -6,6 +6,7 @@ from typing import Any
 
 import equinox as eqx
 
+from oljax.core.parts import UNNAMED, Names
 from oljax.core.sight import Sight
 
 
@@ -35,6 +36,7 @@ class Spec(eqx.Module):
         binary: whether every loss is 0 or 1, so that totals can be kept as counts.
         names: the actions' names, if they have any.
         points: the size of the domain, when a context is the index of a point.
+        point_names: the points' names, as `point_names.texts`; None if they have none, and inside compiled code.
         context: the shape of a context, such as (dim,) for a vector of features; None if there is none.
         sleeping: whether the context has `awake`, which says how far each action is available in that round.
         domain: the set that actions lie in, when they are continuous.
@@ -52,6 +54,7 @@ class Spec(eqx.Module):
     binary: bool = eqx.field(static=True, default=False)
     names: tuple[str, ...] | None = eqx.field(static=True, default=None)
     points: int | None = eqx.field(static=True, default=None)
+    point_names: Names = eqx.field(default=UNNAMED, kw_only=True, repr=False)
     context: Any = eqx.field(static=True, default=None)
     sleeping: bool = eqx.field(static=True, default=False)
     domain: Any = None

@@ -16,7 +16,7 @@ class Transcript(eqx.Module):
     """Every array has a leading axis of rounds. What a game lacks is None.
 
     `revealed` is what the feedback rule shows the learner of each round, whenever it arrives. `diagnostics` are the
-    learner's own, from the start of the round; `scores` are from its end.
+    learner's own, from the start of the round; `scores` are from its end. Only a replay fills in the names.
     """
 
     context: Any
@@ -28,6 +28,8 @@ class Transcript(eqx.Module):
     revealed: dict[str, Any]
     diagnostics: dict[str, Array]
     scores: dict[str, Array]
+    point_names: Any = None
+    diagnostic_axes: Any = None
 
 
 def recorded_step(game: Game, before: State, t: Array, noise: Noise) -> tuple[State, Transcript]:

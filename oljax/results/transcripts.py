@@ -16,6 +16,8 @@ SIGNS = ["-1", "+1"]
 _ROUNDS_PRINTED = 40
 _WHOLE_VECTOR, _START_OF_VECTOR = 8, 3  # entries
 
+Axes = Mapping[str, Sequence[Any]]
+
 
 class Replay(xr.Dataset):
     """A dataset that prints with a line for each round."""
@@ -37,7 +39,7 @@ class Replay(xr.Dataset):
 def as_dataset(
     transcript: Transcript,
     action_names: Sequence[str] | None,
-    score_axes: Mapping[str, Mapping[str, Sequence[Any]]],
+    score_axes: Mapping[str, Axes],
     about: Mapping[str, Any],
 ) -> Replay:
     variables: dict[str, Any] = {}
@@ -45,8 +47,9 @@ def as_dataset(
     if transcript.losses is not None:
         coords[ACTIONS] = np.asarray(action_names or range(transcript.losses.shape[1]))
 
-    def add(name: str, tree: Any, *, by_action: bool = False, axes: Sequence[str] = ()) -> list[str]:
-        added = []
+    def add(name: str, tree: Any, *, by_action: bool = False, axes: Axes | None = None) -> list[str]:
+        added, axes = [], axes or {}
+        coords.update({axis: np.asarray(labels) for axis, labels in axes.items()})
         for key, values in _leaves(name, tree):
             while key in variables or key in coords:
                 key += "_"
@@ -59,18 +62,19 @@ def as_dataset(
 
     for name in ("context", "probabilities", "action", "label", "losses", "loss"):
         add(name, getattr(transcript, name), by_action=name in ("probabilities", "losses"))
+        if name == "context" and transcript.point_names:
+            add("point", np.array(transcript.point_names)[transcript.context])
     groups: dict[str, list[str]] = {"revealed": [], "diagnostics": [], "scores": []}
     for name, shown in transcript.revealed.items():
         groups["revealed"] += add(f"revealed_{name}", shown, by_action=True)
     for name, values in transcript.diagnostics.items():
         # A classifier's vectors are over hypotheses or features, even when there are two of them.
         taken = name in variables or name in transcript.scores
-        groups["diagnostics"] += add(f"learner_{name}" if taken else name, values, by_action=transcript.label is None)
+        axes, key = (transcript.diagnostic_axes or {}).get(name, {}), f"learner_{name}" if taken else name
+        groups["diagnostics"] += add(key, values, by_action=transcript.label is None and not axes, axes=axes)
     about = dict(about)
     for name, values in transcript.scores.items():
-        axes = score_axes.get(name, {})
-        coords.update({axis: np.asarray(labels) for axis, labels in axes.items()})
-        groups["scores"] += add(f"total_{name}" if name in variables else name, values, axes=list(axes))
+        groups["scores"] += add(f"total_{name}" if name in variables else name, values, axes=score_axes.get(name))
         if name == about["metric"]:
             about["metric"] = groups["scores"][-1]
     return Replay(variables, coords, attrs={**about, **groups, "action_names": list(action_names or ())})
@@ -87,7 +91,9 @@ def _tabulate(replay: Replay) -> tuple[str, list[tables.Table]]:
     cut = rounds > _ROUNDS_PRINTED
     shown = replay.isel(round=np.r_[:half, rounds - half : rounds]) if cut else replay
     columns, repeats = {"round": [f"{t:,}" for t in shown["round"].values]}, []
-    for name in shown.data_vars:
+    left = _hypotheses_left(replay)
+    told_otherwise = ["version_space"] * bool(left) + ["context"] * ("point" in replay)
+    for name in shown.drop_vars(told_otherwise, errors="ignore").data_vars:
         same = str(name).removeprefix("revealed_")
         if same != name and same in replay and replay[same].equals(replay[name]):
             repeats.append(same)
@@ -99,7 +105,17 @@ def _tabulate(replay: Replay) -> tuple[str, list[tables.Table]]:
         rows.insert(half, ["..."] * len(columns))
         notes.append(f"{rounds - 2 * half:,} rounds are left out; see them with .sel(round=slice(first, last)).")
     heading = f"{replay.attrs['learner']} against {replay.attrs['environment']}, game {replay.attrs['game']}"
-    return heading, [tables.Table(list(columns), rows, notes)]
+    return heading, [tables.Table(list(columns), rows, notes), *left]
+
+
+def _hypotheses_left(replay: xr.Dataset) -> list[tables.Table]:
+    """The version space in the first round, and in each round that starts with another."""
+    if "version_space" not in replay or replay["version_space"].dims != ("round", "hypothesis"):
+        return []
+    masks, names, rounds = (replay[name].values for name in ("version_space", "hypothesis", "round"))
+    changes = np.flatnonzero(np.r_[True, (masks[1:] != masks[:-1]).any(axis=1)])
+    rows = [[f"{rounds[row]:,}", ", ".join(map(str, names[masks[row] > 0])) or "none"] for row in changes]
+    return [tables.Table(["before round", "hypotheses left"], rows, [])]
 
 
 def _column(name: str, replay: xr.Dataset) -> list[str]:

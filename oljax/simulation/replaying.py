@@ -32,7 +32,8 @@ def replay(result: Result, origin: Origin, game: int) -> Transcript:
                 f"the replay of {origin.name} ends on {name} = {finals[name]}, but the result has {recorded}: it was "
                 "played with other parts, on another kind of device, or by another version of oljax or JAX"
             )
-    return transcript
+    axes = parts.learner.diagnostic_axes()
+    return dataclasses.replace(transcript, point_names=parts.spec.point_names.texts, diagnostic_axes=axes)
 
 
 def _with_parts_rebuilt(origin: Origin) -> Origin:

@@ -1,11 +1,14 @@
 """A class's table as Python integers, on which the solvers work."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 
 from oljax.theory.budget import Work
 from oljax.theory.counting import deepest_tree
+
+_LONG = 2048  # rows
 
 
 def as_int(packed: np.ndarray) -> int:
@@ -61,6 +64,24 @@ class States:
     def spare_errors(self, state: int) -> int:
         """The most errors that a hypothesis can still afford: a lower bound on both dimensions."""
         return (state.bit_length() - 1) // self.size
+
+    def is_sparse(self, state: int) -> bool:
+        """Whether a version space is so small a part of a long table that it is quicker to work on `narrowed`."""
+        return not self.errors and self.size > _LONG and 16 * state.bit_count() <= self.size
+
+    def narrowed(self, state: int, work: Work) -> tuple["States", np.ndarray]:
+        """The states of the table that has only a version space's rows, and those rows."""
+        work.spend(100 + self.steps_a_column * 30 + len(self.columns) * (4 + state.bit_count() // 40))
+        rows = np.flatnonzero(np.unpackbits(self._as_octets(state), bitorder="little").view(bool))
+        flags = self._octets[:, rows >> 3] & (1 << (rows & 7)).astype(np.uint8)
+        return States(as_ints(flags), len(rows), 0), rows
+
+    @functools.cached_property
+    def _octets(self) -> np.ndarray:
+        return np.stack([self._as_octets(column) for column in self.columns])
+
+    def _as_octets(self, hypotheses: int) -> np.ndarray:
+        return np.frombuffer(hypotheses.to_bytes(-(-self.size // 8), "little"), np.uint8)
 
     def _at_every_level(self, hypotheses: int) -> int:
         copies = 1

@@ -14,14 +14,15 @@ _MEMO_BYTES = 2**28
 class BudgetExceeded(RuntimeError):
     """A solver ran out of work. The value sought is proved to lie from `lower` to `upper`."""
 
-    def __init__(self, quantity: str, lower: Any, upper: Any, budget: int) -> None:
-        super().__init__(quantity, lower, upper, budget)
-        self.quantity, self.lower, self.upper, self.budget = quantity, lower, upper, budget
+    def __init__(self, quantity: str, lower: Any, upper: Any, budget: int, proved: str = "") -> None:
+        super().__init__(quantity, lower, upper, budget, proved)
+        self.quantity, self.lower, self.upper, self.budget, self.proved = quantity, lower, upper, budget, proved
 
     def __str__(self) -> str:
+        proved = self.proved or f"it lies between {float(self.lower):.6g} and {float(self.upper):.6g}"
         return (
-            f"{self.quantity} was not found within a budget of {self.budget:,} steps; it lies between "
-            f"{float(self.lower):.6g} and {float(self.upper):.6g}. Pass a larger budget=, or try a smaller problem"
+            f"{self.quantity} was not found within a budget of {self.budget:,} steps; {proved}. "
+            "Pass a larger budget=, or try a smaller problem"
         )
 
 
@@ -32,12 +33,13 @@ class Work:
         self.quantity, self.budget, self._report = quantity, budget, report
         self.lower: Any = 0
         self.upper: Any = float("inf")
+        self.proved = ""  # in words, where the range would not say it
         self.spent = self._reported = 0
 
     def spend(self, steps: int) -> None:
         self.spent += steps
         if self.spent > self.budget:
-            raise BudgetExceeded(self.quantity, self.lower, self.upper, self.budget)
+            raise BudgetExceeded(self.quantity, self.lower, self.upper, self.budget, self.proved)
         if self.spent > self._reported + 100_000:
             self._report(self.spent - self._reported)
             self._reported = self.spent

@@ -2,6 +2,8 @@
 
 from fractions import Fraction
 
+import numpy as np
+
 from oljax.classes.base import MAX_ERRORS, Hypotheses, check_class
 from oljax.classes.line import Thresholds
 from oljax.core import checks
@@ -28,6 +30,8 @@ def littlestone_dimension(
         if form is not None and not errors:
             return int(form.littlestone(H.size))
         work.lower, work.upper = littlestone_range(H, errors)
+        if work.lower == work.upper:
+            return work.lower
         solver = solvers_within(work, H, errors)
         return solver.littlestone.dimension(solver.states.start, work)
 
@@ -81,7 +85,11 @@ def vc_dimension(H: Hypotheses, *, budget: int = DEFAULT_BUDGET, progress: bool 
         if isinstance(H, Thresholds):
             return 1
         work.upper = littlestone_range(H)[1]
-        return shattering.largest_shattered_set(solvers_within(work, H).states, work)
+        states = solvers_within(work, H).states
+        columns = np.ascontiguousarray(H.distinct().table.T)
+        work.upper = min(work.upper, shattering.most_shattered(columns))
+        work.lower = shattering.greedy_shattered_set(columns, work)
+        return shattering.largest_shattered_set(states, work)
 
 
 def threshold_dimension(H: Hypotheses, *, budget: int = DEFAULT_BUDGET, progress: bool | None = None) -> int:
@@ -96,6 +104,9 @@ def threshold_dimension(H: Hypotheses, *, budget: int = DEFAULT_BUDGET, progress
             return H.points
         work.upper = min(H.size, H.finite_points())
         pay_for_table(work, H)
-        work.spend(2 * (H.size + H.points))
         table = H.table
+        work.lower = shattering.greedy_staircase(np.ascontiguousarray(table.T), work)
+        if work.lower == work.upper:
+            return work.lower
+        work.spend(2 * (H.size + H.points))
         return shattering.longest_staircase(as_ints(table), as_ints(table.T), work)

@@ -24,9 +24,13 @@ class Littlestone:
         if not lower < depth <= upper:
             return depth <= lower
         states = self.states
-        columns = states.splits(state, states.columns if columns is None else columns, work)
-        found = must_shatter((state & states.everyone).bit_count(), len(columns), depth)
-        found = found or self._root(state, depth, columns, work) is not None
+        if states.is_sparse(state):
+            narrowed, _ = states.narrowed(state, work)
+            found = Littlestone(narrowed).at_least(narrowed.start, depth, work)
+        else:
+            columns = states.splits(state, states.columns if columns is None else columns, work)
+            found = must_shatter((state & states.everyone).bit_count(), len(columns), depth)
+            found = found or self._root(state, depth, columns, work) is not None
         self._bounds.keep(state, (depth, upper) if found else (lower, depth - 1))
         return found
 

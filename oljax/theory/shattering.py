@@ -2,14 +2,45 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from oljax.theory.bitsets import States
 from oljax.theory.budget import Memo, Search, Work, recurse
 from oljax.theory.counting import must_shatter
 
+_GREEDY_POINTS = 64
+
+
+def most_shattered(columns: np.ndarray) -> int:
+    """An upper bound on the VC dimension, which is tight for intervals and for small sets.
+
+    Some row gives all of a shattered set one label, and some row gives it alternating labels.
+    """
+
+    def most(cells: np.ndarray) -> tuple[int, int]:
+        runs = cells[0] + (cells[1:] > cells[:-1]).sum(0, dtype=np.int32)
+        return cells.sum(0, dtype=np.int32).max(), 2 * runs.max()
+
+    blocks = np.array_split(columns, min(1 + columns.size // 2**24, columns.shape[1]), axis=1)  # to spare memory
+    return int(np.max([most(block) + most(~block) for block in blocks], axis=0).min())
+
+
+def greedy_shattered_set(columns: np.ndarray, work: Work) -> int:
+    """A lower bound on the VC dimension: take each point that keeps the set shattered, the most even first."""
+    rows = columns.shape[1]
+    size, patterns = 0, np.zeros(rows, np.int32)
+    for point in np.argsort(abs(2 * np.count_nonzero(columns, axis=1) - rows))[:_GREEDY_POINTS]:
+        work.spend(20 + rows // 40)
+        if np.count_nonzero(np.bincount(longer := 2 * patterns + columns[point])) == 2 << size:
+            size, patterns = size + 1, longer
+            work.lower = size
+    return size
+
 
 def largest_shattered_set(states: States, work: Work) -> int:
+    """Search between the bounds that `work` holds."""
     columns = states.splits(states.start, states.columns, work)
-    work.upper = min(len(columns), states.deepest(states.start))
+    work.upper = min(work.upper, len(columns))
     while must_shatter(states.size, len(columns), work.lower + 1):
         work.lower += 1
     steps = 2 + states.size // 1024
@@ -37,9 +68,26 @@ def largest_shattered_set(states: States, work: Work) -> int:
     return int(work.lower)
 
 
+def greedy_staircase(columns: np.ndarray, work: Work) -> int:
+    """A lower bound on the threshold dimension: take the row with most ones, then its point with most zeros."""
+    rows, points = np.arange(columns.shape[1]), np.ones(len(columns), bool)
+    ones, zeros = columns.sum(0, dtype=np.int32), len(rows) - np.count_nonzero(columns, axis=1)
+    height = 0
+    while len(rows) and ones.any():
+        work.lower = height = height + 1
+        work.spend(100 + (len(rows) + len(points)) // 20)
+        left = points & columns[:, rows[ones.argmax()]]
+        point = np.where(left, zeros, -1).argmax()
+        left[point], stays = False, ~columns[point, rows]
+        dropped, rows = rows[~stays], rows[stays]
+        zeros -= len(dropped) - np.count_nonzero(columns[:, dropped], axis=1)
+        ones = ones[stays] - columns[np.ix_(points & ~left, rows)].sum(0, dtype=np.int32)
+        points = left
+    return height
+
+
 def longest_staircase(rows: Sequence[int], columns: Sequence[int], work: Work) -> int:
     """The most pairs with h_i(x_j) = 1 exactly when i <= j. A pair leaves the rows 0 at x, and the points 1 in h."""
-    work.upper = min(len(rows), len(columns))
     steps = 4 + max(len(rows), len(columns)) // 512
     searched_at = Memo(len(rows) + len(columns))
 
@@ -58,6 +106,7 @@ def longest_staircase(rows: Sequence[int], columns: Sequence[int], work: Work) -
         by_point = sorted(((live_rows & ~columns[x]).bit_count() + 1, x) for x in members(live_points))[::-1]
         # A staircase of k steps has a row with at least j ones, and a point with j - 1 zeros, for each j up to k.
         room = min(_steps_allowed(by_row), _steps_allowed(by_point))
+        work.upper = work.upper if height else room
         for points_left, h in by_row:
             for rows_left, x in by_point:
                 if height + min(room, points_left, rows_left) <= work.lower:

@@ -1,20 +1,23 @@
 """Shattered trees: the certificate that a class's Littlestone dimension is at least their depth."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from oljax.classes import naming
 from oljax.classes.base import Hypotheses, check_class
 from oljax.core import checks
-from oljax.theory.budget import DEFAULT_BUDGET, working
+from oljax.theory.budget import DEFAULT_BUDGET, Work, working
+from oljax.theory.littlestone import Littlestone
 from oljax.theory.solvers import littlestone_range, solvers_within
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _LEVELS_PRINTED, _LEVELS_DRAWN = 6, 5
+_LONGEST_NAME_DRAWN = 20
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,13 @@ class ShatteredTree:
     Attributes:
         points: the point at each inner node, from node 1 on; `tree[i]` is that of node i.
         hypotheses: for each leaf, from left to right, a row of the class that labels the path to it.
+        names, point_names: those of the class, by which the tree is printed and drawn.
     """
 
     points: tuple[int, ...]
     hypotheses: tuple[int, ...]
+    names: tuple[str, ...] | None = field(default=None, compare=False)
+    point_names: tuple[str, ...] | None = field(default=None, compare=False)
 
     @property
     def depth(self) -> int:
@@ -67,19 +73,22 @@ class ShatteredTree:
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the tree, or its top five levels, with the label -1 to the left."""
         levels = min(self.depth, _LEVELS_DRAWN)
+        texts = {node: _shortened(self._text(node)) for node in range(1, 2 ** (levels + 1))}
         if ax is None:
             import matplotlib.pyplot as plt
 
-            ax = plt.figure(figsize=(max(4, 0.42 * 2**levels), 1.2 + 0.7 * levels), layout="constrained").add_subplot()
+            # Each node of a level has the same room.
+            width = max(2 ** (node.bit_length() - 1) * (0.2 + 0.07 * len(text)) for node, text in texts.items())
+            ax = plt.figure(figsize=(max(4, width), 1.2 + 0.7 * levels), layout="constrained").add_subplot()
 
         def place(node: int) -> tuple[float, int]:
             level = node.bit_length() - 1
             return (node - 2**level + 0.5) / 2**level, -level
 
-        for node in range(1, 2 ** (levels + 1)):
+        for node, text in texts.items():
             colour = "#CDE4F2" if node <= len(self.points) else "#FBE3C4"
             box = {"boxstyle": "round,pad=0.25", "facecolor": colour, "linewidth": 0}
-            ax.text(*place(node), self._text(node), ha="center", va="center", size=8, bbox=box)
+            ax.text(*place(node), text, ha="center", va="center", size=8, bbox=box, parse_math=False, usetex=False)
             if node > 1:
                 (x0, y0), (x1, y1), label = place(node // 2), place(node), {2: "label -1", 3: "label +1"}.get(node)
                 ax.plot([x0, x1], [y0, y1], "-" if node % 2 else "--", color="0.4", linewidth=1, label=label)
@@ -91,7 +100,13 @@ class ShatteredTree:
         return ax
 
     def _text(self, node: int) -> str:
-        return f"x{self[node]}" if node <= len(self.points) else f"h{self.hypotheses[node - len(self.points) - 1]}"
+        if node <= len(self.points):
+            return naming.shown(self.point_names, self[node], "x")
+        return naming.shown(self.names, self.hypotheses[node - len(self.points) - 1], "h")
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME_DRAWN else name[: _LONGEST_NAME_DRAWN - 1] + "…"
 
 
 def shattered_tree(
@@ -112,17 +127,30 @@ def shattered_tree(
     depth = None if depth is None else checks.count("depth", depth, 0)
     with working("the deepest shattered tree", budget, progress) as work:
         work.lower, work.upper = littlestone_range(H)
-        solver = solvers_within(work, H)
-        spaces, points = [solver.states.start], []
+        solver = solvers_within(work, H).littlestone
+        start = solver.states.start
         if depth is None:
-            depth = solver.littlestone.dimension(spaces[0], work)
-        elif not solver.littlestone.at_least(spaces[0], depth, work):
+            depth = solver.dimension(start, work)
+        elif not solver.at_least(start, depth, work):
             raise ValueError(f"this class shatters no tree of depth {depth}; leave depth out for the deepest")
-        for node in range(1, 2**depth):
-            space = spaces[node - 1]
-            point = solver.littlestone.root(space, depth + 1 - node.bit_length(), work)
-            assert point is not None
-            points.append(point)
-            spaces += [space & ~solver.states.columns[point], space & solver.states.columns[point]]
-    rows = H.distinct_rows()
-    return ShatteredTree(tuple(points), tuple(int(rows[(x & -x).bit_length() - 1]) for x in spaces[len(points) :]))
+        work.quantity, work.lower = f"a shattered tree of depth {depth}", max(work.lower, depth)
+        work.proved = f"one exists, but its {2**depth - 1:,} points take longer to list"
+        nodes = [0] * 2 ** (depth + 1)
+        _grow(nodes, 1, solver, start, np.asarray(H.distinct_rows()), work)
+    return ShatteredTree(tuple(nodes[1 : 2**depth]), tuple(nodes[2**depth :]), H.names, H.point_names)
+
+
+def _grow(nodes: list[int], node: int, solver: Littlestone, space: int, rows: np.ndarray, work: Work) -> None:
+    """Fill in the points below a node, and the leaves' hypotheses. `rows` numbers the solver's rows in the class."""
+    depth = len(nodes).bit_length() - 1 - node.bit_length()
+    if depth == 0:
+        nodes[node] = int(rows[(space & -space).bit_length() - 1])
+        return
+    if solver.states.is_sparse(space):
+        states, members = solver.states.narrowed(space, work)
+        solver, space, rows = Littlestone(states), states.start, rows[members]
+    point = solver.root(space, depth, work)
+    assert point is not None
+    nodes[node], positive = point, solver.states.columns[point]
+    _grow(nodes, 2 * node, solver, space & ~positive, rows, work)
+    _grow(nodes, 2 * node + 1, solver, space & positive, rows, work)

@@ -22,13 +22,16 @@ _ROUNDING = 1e-12
 
 @dataclass(frozen=True)
 class WorstCase:
-    """`mistakes` (expected, for a randomized learner), and a shortest `sequence` of (point, label) forcing them."""
+    """`mistakes` (expected, for a randomized learner), and a shortest `sequence` of (point, label) forcing them.
+
+    Points are given by name if they have names.
+    """
 
     mistakes: float
-    sequence: tuple[tuple[int, int], ...]
+    sequence: tuple[tuple[int | str, int], ...]
 
     @property
-    def points(self) -> list[int]:
+    def points(self) -> list[int | str]:
         return [point for point, _ in self.sequence]
 
     @property
@@ -73,7 +76,8 @@ def worst_case(
             raise ValueError(f"{name} depends on more than a version space, so its worst case needs rounds=")
         work.upper = rounds or math.inf
         mistakes, path = _longest_path(_explore(machine, H.finite_points(), rounds, name, work), rounds, name, work)
-    sequence = tuple((edge // 2, 2 * (edge % 2) - 1) for edge in path)
+    points = H.point_names or range(H.points)
+    sequence = tuple((points[edge // 2], 2 * (edge % 2) - 1) for edge in path)
     return WorstCase(mistakes if machine.randomized else round(mistakes), sequence)
 
 

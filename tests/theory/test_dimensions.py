@@ -1,6 +1,7 @@
 import itertools
 import math
 from fractions import Fraction
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -9,7 +10,15 @@ from hypothesis import strategies as st
 
 from oljax import classes
 from oljax.classes import HypothesisClass
-from oljax.theory import littlestone_dimension, randomized_littlestone_dimension, threshold_dimension, vc_dimension
+from oljax.theory import (
+    littlestone_dimension,
+    randomized_littlestone_dimension,
+    shattered_tree,
+    threshold_dimension,
+    vc_dimension,
+)
+from oljax.theory.bitsets import States
+from oljax.theory.solvers import solvers
 from tests import known
 from tests.known_classes import SECTIONS, known_classes
 from tests.reference import dimensions as reference
@@ -121,3 +130,19 @@ def test_bad_input_is_refused(dimension):
         dimension(classes.stumps(2))
     with pytest.raises(ValueError, match="budget"):
         dimension(classes.cube(2), budget=0)
+
+
+def test_easy_classes_of_any_size_need_no_search():
+    for H, vc, threshold in [(classes.intervals(120), 2, 120), (classes.cube(16), 16, 16)]:
+        assert (vc_dimension(H, budget=300_000), threshold_dimension(H, budget=300_000)) == (vc, threshold)
+    assert vc_dimension(classes.sparse(40, 3), budget=300_000) == 3
+
+
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
+@given(tables(40, 8))
+def test_narrowing_to_a_version_spaces_rows_changes_no_value(table):
+    solvers.cache_clear()
+    with mock.patch.object(States, "is_sparse", lambda states, state: state != states.start):
+        tree = shattered_tree(H := HypothesisClass(table))
+    assert tree.depth == reference.littlestone(table)
+    assert tree.verify(H)

@@ -1,12 +1,13 @@
 import dataclasses
 import itertools
+import math
 
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
 from oljax import classes
-from oljax.theory import shattered_tree
+from oljax.theory import BudgetExceeded, shattered_tree
 from tests.known_classes import SECTIONS, known_classes
 
 
@@ -48,3 +49,17 @@ def test_only_the_top_of_a_deep_tree_is_drawn_and_printed(depth, drawn, printed)
     ax = tree.plot(Figure().add_subplot())
     assert (len(ax.texts), len(ax.lines), repr(tree).count("\n")) == (drawn, drawn - 1, printed)
     assert ("top" in ax.get_title()) == ("top" in repr(tree)) == (depth == 10)
+
+
+def test_a_long_tables_tree_is_found_in_few_steps_and_keeps_the_rows_numbers():
+    H = classes.random(6000, 15)
+    assert len(H.distinct()) < len(H)
+    tree = shattered_tree(H, budget=2_000_000)
+    assert tree.verify(H)
+    assert tree.depth == math.floor(math.log2(len(H.distinct())))
+
+
+def test_a_tree_too_large_to_list_is_known_to_exist():
+    with pytest.raises(BudgetExceeded, match=r"tree of depth 10 was not .* one exists, but its 1,023 points") as raised:
+        shattered_tree(classes.cube(10), budget=5000)
+    assert raised.value.lower == raised.value.upper == 10

@@ -1,6 +1,6 @@
 """What learners that wrap another learner share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import equinox as eqx
@@ -38,3 +38,6 @@ class Wrapper(Learner):
 
     def diagnostics(self, state: Any, t: Array, context: Any) -> dict[str, Array]:
         return dict(self.learner.diagnostics(state.inner, t, context))
+
+    def diagnostic_axes(self) -> Mapping[str, Mapping[str, Sequence[Any]]]:
+        return self.learner.diagnostic_axes()
