@@ -20,18 +20,18 @@ if jax.__version_info__ < (0, 11):
     QUICK_TO_COMPILE["xla_cpu_use_fusion_emitters"] = False
 
 
-def agreed_turns(game: Game, seed: int, indices: np.ndarray) -> Iterator[Turn]:
-    """A turn from each round, taken from each game in rotation, once both ways of playing it agree."""
+def agreed_turns(game: Game, seed: int, indices: np.ndarray) -> Iterator[tuple[State, Turn]]:
+    """Each round's turn and the state after it, from each game in rotation, once both ways of playing it agree."""
     structure, numbers = split(game)
     numbers, words = list(map(to_device, numbers)), to_device(streams.seed_words(seed))
 
     def start(numbers: Any, index: Array) -> tuple[State, None]:
         return structure.fill(numbers).init(streams.Stream(words, index)), None
 
-    def step(numbers: Any, index: Array, state: State, t: Array) -> tuple[Any, Turn]:
+    def step(numbers: Any, index: Array, state: State, t: Array) -> tuple[Any, tuple[State, Turn]]:
         game = structure.fill(numbers)
         state, turn = game.step(state, t, game.draw(streams.Stream(words, index), t))
-        return (state, turn.play, game.read(state)), turn
+        return (state, turn.play, game.read(state)), (state, turn)
 
     states = _batched(start, [False, True])(numbers, indices)
     _by_hand("init", start, (numbers, _lane(indices, 0)), _lane(states, 0))

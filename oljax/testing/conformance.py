@@ -18,6 +18,7 @@ from oljax.core.protocol import Environment, Learner
 from oljax.core.spec import Spec
 from oljax.experts import BernoulliLosses
 from oljax.testing.agreement import agreed_turns, require_same
+from oljax.testing.learning import require_learning
 
 _GAMES = 3
 
@@ -32,10 +33,10 @@ def check_learner(
 ) -> None:
     """Raise `AssertionError` unless the learner keeps the protocol.
 
-    Its state must keep its shapes and dtypes, its plays must be valid, and each round must come out the same when
-    stepped by hand as when compiled in a batch. By default it meets `Realizable(learner.H)` if it is a `Classifier`;
-    else linear losses on the simplex if it needs gradients, 0/1 feature vectors if it needs labels, and otherwise
-    three experts with Bernoulli losses.
+    Its state must keep its shapes and dtypes, its plays must be valid, `update` must keep what it learns, and each
+    round must come out the same when stepped by hand as when compiled in a batch. By default it meets
+    `Realizable(learner.H)` if it is a `Classifier`; else linear losses on the simplex if it needs gradients, 0/1
+    feature vectors if it needs labels, and otherwise three experts with Bernoulli losses.
 
     >>> ol.testing.check_learner(ol.experts.Hedge(eta=0.5))
     """
@@ -93,9 +94,11 @@ def _check(
     indices = np.arange(_GAMES, dtype=np.int32) % (environment.games or _GAMES)
     try:
         pairing.bounds()
-        for turn in agreed_turns(game, seed, indices):
+        for state, turn in agreed_turns(game, seed, indices):
             if subject is environment:
                 _check_outcome(turn, game.spec)
+            elif int(turn.t) == game.spec.horizon - 1:
+                require_learning(game, state.learner, turn)
     except (AssertionError, AttributeError, TypeError, GameError) as error:
         raise AssertionError(f"{name} breaks the protocol: {error}") from error
 

@@ -41,9 +41,33 @@ class Faulty(ol.Learner):
             "branch": lambda: state if t > 0 else state + 1,
             "traced": lambda: state + isinstance(t, jax.core.Tracer),
             "batch": lambda: changes_in_a_batch(state),
+            "dropped": lambda: (state.at[play.action].add(1), state)[1],
+            "idle": lambda: state,
+            "late": lambda: jnp.where(t > 1000, state + observation.losses, state),
             "peek": lambda: state + observation.label,
         }
         return updates.get(self.fault, lambda: state + observation.losses)()
+
+
+class HalfLearner(Faulty):
+    def init(self, spec, key):
+        return {"pulls": jnp.zeros(3), "sums": jnp.zeros(3)}
+
+    def act(self, state, t, context, noise):
+        return jax.nn.softmax(-state["sums"])
+
+    def update(self, state, t, context, play, observation):
+        state["pulls"].at[play.action].add(1)
+        return {**state, "sums": state["sums"].at[0].add(observation.losses[0])}
+
+
+class Blind(Faulty):
+    needs = ()
+
+
+class Uniform(Faulty):
+    def act(self, state, t, context, noise):
+        return jnp.full(state.shape, 1 / 3)
 
 
 class FaultyOutcome(ol.Outcome):
@@ -104,6 +128,8 @@ def test_without_a_fault_both_pass():
         ("nan", "NaN"),
         ("branch", "update"),
         ("peek", "needs"),
+        ("dropped", r"drops the result of `.at.*x = x.at"),
+        ("idle", r"never learns.*needs = \(\)"),
         ("impure init", "init, repeated"),
         ("impure act", "round 1, repeated"),
         ("traced", "eager and compiled"),
@@ -113,6 +139,16 @@ def test_without_a_fault_both_pass():
 def test_a_learners_fault_is_caught(fault, words):
     with pytest.raises(AssertionError, match=f"(?s)Faulty breaks the protocol.*{words}"):
         ol.testing.check_learner(Faulty(fault), rounds=2)
+
+
+def test_one_dropped_assignment_is_named():
+    with pytest.raises(AssertionError, match=r"drops the result of .* on state\['pulls'\]"):
+        ol.testing.check_learner(HalfLearner("none"), rounds=1)
+
+
+@pytest.mark.parametrize("learner", [Faulty("late"), Blind("idle"), Uniform("idle")])
+def test_a_state_may_stand_still_for_a_reason(learner):
+    ol.testing.check_learner(learner, rounds=1)
 
 
 @pytest.mark.parametrize(
