@@ -28,7 +28,8 @@ class Total(eqx.Module):
         return Total(jnp.zeros(shape, jnp.int32), None) if binary else Total(jnp.zeros(shape), jnp.zeros(shape))
 
     def add(self, term: Any) -> "Total":
-        term = jnp.asarray(term).astype(self.high.dtype)
+        # By way of floats, as learners are shown them, so that the engine sees that their counts equal the scores'.
+        term = jnp.asarray(term).astype(float).astype(self.high.dtype)
         if self.low is None:
             return Total(self.high + _plain(term), None)
         term = _plain(term)

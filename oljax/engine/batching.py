@@ -16,6 +16,7 @@ from jax import lax
 from jax.extend.core import Literal
 
 from oljax.engine.batching_rules import RULES, Value, bind, in_stages, spread
+from oljax.engine.repeats import signature
 
 
 def games_last(function: Callable[..., Any], batched: Sequence[bool]) -> Callable[..., Any]:
@@ -76,13 +77,10 @@ def _evaluate(closed: Any, arguments: Sequence[Value], width: int) -> list[Value
     def read(var: Any) -> Value:
         return Value(var.val, False) if isinstance(var, Literal) else known[var]
 
-    def identity(var: Any) -> Any:
-        return (var.aval, np.asarray(var.val).tobytes()) if isinstance(var, Literal) else id(known[var].array)
-
     # A repeated equation is evaluated once. XLA would see to that, but it never merges two barriers.
     done: dict[Any, list[Value]] = {}
     for eqn in closed.jaxpr.eqns:
-        call = id(eqn) if eqn.effects else (eqn.primitive, *eqn.params.items(), *map(identity, eqn.invars))
+        call = signature(eqn, lambda var: id(known[var].array))
         if call not in done:
             done[call] = _apply(eqn, [read(var) for var in eqn.invars], width)
         known.update(zip(eqn.outvars, done[call], strict=True))

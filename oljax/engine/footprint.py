@@ -14,6 +14,7 @@ from oljax.core.game import Game
 from oljax.core.parts import Structure
 from oljax.engine.batching import trace_games
 from oljax.engine.batching_rules import SHORT_AXIS
+from oljax.engine.repeats import first_twins
 
 _LOOKUPS = ("gather", "dynamic_slice", "dynamic_update_slice", "scatter", "scatter-add")
 # On a CPU these wait, on a thread of XLA's pool, for work that they hand to the same pool.
@@ -34,6 +35,7 @@ class Footprint(NamedTuple):
     calls_host: bool
     waits_on_pool: bool
     scores: dict[str, jax.ShapeDtypeStruct]
+    twins: tuple[int, ...] = ()  # for each leaf of the state, the first that always equals it
 
     @property
     def working_set(self) -> int:
@@ -86,6 +88,7 @@ def _measure(structure: Structure, numbers: tuple[jax.ShapeDtypeStruct, ...], _f
         calls_host=any(name.endswith("callback") for name in in_round),
         waits_on_pool=not _POOLED.isdisjoint([*in_round, *_primitives(outside.jaxpr)]),
         scores=scores,
+        twins=first_twins(outside.jaxpr, closed.jaxpr, len(jax.tree.leaves(state)), len(numbers) + 1),
     )
 
 

@@ -14,7 +14,11 @@ from oljax.core.game import Game, State
 from oljax.core.parts import Structure
 from oljax.core.transcripts import Transcript, recorded_step
 from oljax.engine.batching import games_first, games_last
+from oljax.engine.footprint import measure
 from oljax.engine.tiling import NARROW, Tiling
+
+_Packed = dict[int, Array]
+_Carry = tuple[Array, Array, _Packed, Any]  # the round, the next checkpoint's slot, the state and the curves
 
 
 class Tile(NamedTuple):
@@ -84,23 +88,32 @@ def _advance(
     """Play the rounds from `stretch[0]` up to `stretch[1]`; also return the scores there, with games first."""
     game: Game = structure.fill(numbers)
     block, (first, stop) = tiling.block, stretch
-    step = _over_games(tiling, lambda state, t, x: game.step(state, t, x)[0], [True, False, True])
-    read = _over_games(tiling, functools.partial(game.read, final=False), [True])
+    # Of the leaves that are always equal, the loops carry one.
+    twins, shape = measure(structure, numbers).twins, jax.tree.structure(tile.state)
+
+    def packed(state: State) -> _Packed:
+        return {place: leaf for place, leaf in enumerate(jax.tree.leaves(state)) if twins[place] == place}
+
+    def whole(state: _Packed) -> State:
+        return jax.tree.unflatten(shape, [state[place] for place in twins])
+
+    step = _over_games(tiling, lambda state, t, x: packed(game.step(whole(state), t, x)[0]), [True, False, True])
+    read = _over_games(tiling, lambda state: game.read(whole(state), final=False), [True])
     draw = _over_games(tiling, game.draw_block, [True, False])
     stream = _over_games(tiling, functools.partial(streams.Stream, tile.seed), [True])(tile.indices)
 
-    def play_block(carry: tuple[Array, Array, State, Any]) -> tuple[Array, Array, State, Any]:
+    def play_block(carry: _Carry) -> _Carry:
         origin = carry[0] - carry[0] % block
         block_end = origin + jnp.minimum(block, stop - origin)
         noise = draw(stream, origin + jnp.arange(block, dtype=jnp.int32))
         if not tiling.games_last:
             noise = jax.tree.map(lambda leaf: jnp.swapaxes(leaf, 0, 1), noise)
 
-        def play_round(t: Array, state: State) -> State:
+        def play_round(t: Array, state: _Packed) -> _Packed:
             place = (t - origin).astype(jnp.uint32)
             return step(state, t, jax.tree.map(lambda x: lax.dynamic_index_in_dim(x, place, keepdims=False), noise))
 
-        def play_to_checkpoint(carry: tuple[Array, Array, State, Any]) -> tuple[Array, Array, State, Any]:
+        def play_to_checkpoint(carry: _Carry) -> _Carry:
             t, slot, state, curves = carry
             end = jnp.minimum(block_end, checkpoints[slot])
             state = lax.fori_loop(t, end, play_round, state)
@@ -114,12 +127,12 @@ def _advance(
 
     passed = (checkpoints <= first).sum(dtype=jnp.int32)
     *_, state, curves = lax.while_loop(
-        lambda carry: carry[0] < stop, play_block, (first, passed, tile.state, tile.curves)
+        lambda carry: carry[0] < stop, play_block, (first, passed, packed(tile.state), tile.curves)
     )
-    scores = _over_games(tiling, game.read, [True])(state)
+    scores = _over_games(tiling, game.read, [True])(whole(state))
     if tiling.games_last:
         scores = {name: jnp.moveaxis(score, -1, 0) for name, score in scores.items()}
-    return tile._replace(state=state, curves=curves), scores
+    return tile._replace(state=whole(state), curves=curves), scores
 
 
 def _transcribe(
