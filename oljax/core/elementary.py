@@ -29,6 +29,7 @@ _QUANTILE = (
 # fmt: on
 
 
+@jax.jit
 def exp(x: Array) -> Array:
     """exp(x), for x up to 88."""
     if x.dtype != jnp.float32:
@@ -37,6 +38,7 @@ def exp(x: Array) -> Array:
     return scale * excess + scale
 
 
+@jax.jit
 def expm1(x: Array) -> Array:
     """exp(x) - 1, for x up to 88."""
     if x.dtype != jnp.float32:
@@ -45,6 +47,7 @@ def expm1(x: Array) -> Array:
     return scale * excess + (scale - 1)
 
 
+@jax.jit
 def log(x: Array) -> Array:
     """ln(x), for x from 1e-37 to 1e37."""
     if x.dtype != jnp.float32:
@@ -53,6 +56,7 @@ def log(x: Array) -> Array:
     return _join_log(doublings, x * scale - 1)
 
 
+@jax.jit
 def log1p(x: Array) -> Array:
     """ln(1 + x), for x from -1 to 1e37."""
     if x.dtype != jnp.float32:
@@ -61,6 +65,7 @@ def log1p(x: Array) -> Array:
     return jnp.where(x <= -1, -jnp.inf, _join_log(doublings, x * scale + (scale - 1)))
 
 
+@jax.jit
 def normal_quantile(p: Array) -> Array:
     """The inverse of the standard normal distribution function, for p at least 2^-24 from 0 and 1."""
     if p.dtype != jnp.float32:
@@ -68,12 +73,10 @@ def normal_quantile(p: Array) -> Array:
     return (2 * p - 1) * _polynomial(_QUANTILE, jnp.sqrt(abs(log(4 * p * (1 - p)))) - 2)
 
 
-@functools.partial(jax.jit, static_argnums=0)
 def _polynomial(coefficients: Sequence[float], x: Array) -> Array:
     return functools.reduce(lambda total, coefficient: total * x + coefficient, coefficients)  # type: ignore
 
 
-@jax.jit
 def _split_exp(x: Array) -> tuple[Array, Array]:
     """exp(x) as 2^n (1 + excess), with n whole. Below the smallest normal float, 2^n is 0."""
     x = jnp.where(x < -88, -88, x)

@@ -26,9 +26,10 @@ def bits(key: Array, place: Any) -> Array:
     True
     """
     words = jax.random.key_data(key)
-    return mix(words[0], words[-1], place)
+    return mix(words[0], words[-1], jnp.asarray(place))
 
 
+@jax.jit
 def mix(first: Array, second: Array, place: Any) -> Array:
     """A hash of `place`, keyed by two random words."""
     word = second + jnp.asarray(place).astype(jnp.uint32) * _STRIDE
@@ -85,6 +86,7 @@ def leaders(values: Array) -> Array:
     return values >= level
 
 
+@jax.jit  # for stepping by hand, where each operation costs ten microseconds
 def argmax(key: Array, values: Array) -> Array:
     """The index of the largest value, drawn uniformly among ties.
 
@@ -100,6 +102,7 @@ def argmax(key: Array, values: Array) -> Array:
     return jnp.where(jnp.isnan(values).any(), -1, _place_of(key, ticket))
 
 
+@jax.jit
 def categorical(key: Array, probabilities: Array) -> Array:
     """An index drawn from a distribution, to a resolution of 2^-24. An entry of 0 is never drawn."""
 

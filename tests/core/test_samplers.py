@@ -117,7 +117,7 @@ def test_categorical_follows_its_distribution():
 @pytest.mark.parametrize(("word", "index"), [(0, 1), (2**32 - 1, 3)])
 def test_categorical_skips_zero_entries_on_extreme_draws(monkeypatch, word, index):
     monkeypatch.setattr(samplers, "bits", lambda key, place: jnp.uint32(word))
-    assert samplers.categorical(None, jnp.array([0, 0.3, 0, 0.7, 0])) == index
+    assert samplers.categorical.__wrapped__(None, jnp.array([0, 0.3, 0, 0.7, 0])) == index
 
 
 def test_thresholds_keep_what_float32_would_round_away():
