@@ -67,7 +67,8 @@ class States:
 
     def is_sparse(self, state: int) -> bool:
         """Whether a version space is so small a part of a long table that it is quicker to work on `narrowed`."""
-        return not self.errors and self.size > _LONG and 16 * state.bit_count() <= self.size
+        long = self.size > max(_LONG, 64 * len(self.columns))  # narrowing copies every column
+        return long and not self.errors and 16 * state.bit_count() <= self.size
 
     def narrowed(self, state: int, work: Work) -> tuple["States", np.ndarray]:
         """The states of the table that has only a version space's rows, and those rows."""

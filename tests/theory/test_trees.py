@@ -54,7 +54,7 @@ def test_only_the_top_of_a_deep_tree_is_drawn_and_printed(depth, drawn, printed)
 def test_a_long_tables_tree_is_found_in_few_steps_and_keeps_the_rows_numbers():
     H = classes.random(6000, 15)
     assert len(H.distinct()) < len(H)
-    tree = shattered_tree(H, budget=2_000_000)
+    tree = shattered_tree(H, budget=1_000_000)
     assert tree.verify(H)
     assert tree.depth == math.floor(math.log2(len(H.distinct())))
 
