@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 from jax.flatten_util import ravel_pytree
 
 from oljax.convex import quadratic
@@ -15,7 +15,7 @@ from oljax.convex.points import as_point, flat
 from oljax.core import checks
 from oljax.core.parts import Part
 
-_LARGEST_BY_COMPARING = 32
+_LARGEST_BY_COMPARING = 8
 
 
 class Domain(Part):
@@ -101,7 +101,7 @@ class Space(Domain):
         return jnp.where(slope.any(), -jnp.inf, 0)
 
     def newton_step(self, metric: Array, x: Array, slope: Array) -> Array:
-        return x - quadratic.times(quadratic.inverse(metric), slope)
+        return x - quadratic.solver(metric)(slope)
 
 
 class Ball(Domain):
@@ -189,14 +189,7 @@ class Simplex(Domain):
 
     def project(self, x: Array) -> Array:
         x = x - x.max()  # or the 1 that the entries must sum to is lost beside large ones
-        if len(x) > _LARGEST_BY_COMPARING:
-            import optax
-
-            return optax.projections.projection_simplex(x)
-        # optax sorts, which does not vectorise over games.
-        above = x[None, :] >= x[:, None]
-        shifts = (jnp.where(above, x[None, :], 0).sum(1) - 1) / above.sum(1)
-        return jnp.maximum(x - shifts.max(), 0)
+        return jnp.maximum(x - _simplex_shift(x), 0)
 
     def least(self, slope: Array) -> Array:
         return slope.min()
@@ -204,3 +197,20 @@ class Simplex(Domain):
     def newton_step(self, metric: Array, x: Array, slope: Array) -> Array:
         z = jnp.maximum(quadratic.on_polytope(metric, x, slope, 0.0, jnp.inf, keep_sum=True), 0)
         return z / z.sum()
+
+
+@jax.jit  # or stepping by hand would compile the loop at every call
+def _simplex_shift(x: Array) -> Array:
+    """The level above which the entries, whose largest is 0, add up to 1. A sort would not vectorise over games."""
+    if len(x) <= _LARGEST_BY_COMPARING:
+        above = x[None, :] >= x[:, None]
+        return ((jnp.where(above, x[None, :], 0).sum(1) - 1) / above.sum(1)).max()
+
+    def improved(x: Array, level: Array) -> Array:
+        return (jnp.where(x > level, x, 0).sum() - 1) / (x > level).sum(dtype=x.dtype)
+
+    # Michelot's iteration rises to the exact level, and ends once no more entries drop out.
+    frozen, lowest = lax.stop_gradient(x), -jnp.ones((), x.dtype)
+    start = lowest, improved(frozen, lowest)
+    level, _ = lax.while_loop(lambda pair: pair[1] > pair[0], lambda pair: (pair[1], improved(frozen, pair[1])), start)
+    return improved(x, level)

@@ -3,13 +3,16 @@
 Each searches with derivatives stopped and then takes one last step with them, so `jax.grad` passes through.
 """
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jax import Array, lax
+from jax.scipy.linalg import lu_factor, lu_solve
 
-_LARGEST_BY_ELIMINATION = 16
+_LARGEST_BY_ELIMINATION = 32
 _MOST_NEWTON_STEPS = 50
 
 
@@ -18,17 +21,25 @@ def times(matrix: Array, vector: Array) -> Array:
     return (matrix * vector[None, :]).sum(1)
 
 
-@jax.jit  # or stepping by hand would compile the loop at every call
-def inverse(matrix: Array) -> Array:
-    """Of a positive definite matrix. Elimination vectorises over games, where LAPACK takes them one by one."""
+def solver(matrix: Array) -> Callable[[Array], Array]:
+    """The product with the inverse of a positive definite matrix."""
     if len(matrix) > _LARGEST_BY_ELIMINATION:
-        return jnp.linalg.inv(matrix)
+        # Cholesky's method would fail where rounding has left a nearly singular matrix indefinite.
+        return functools.partial(lu_solve, lu_factor(matrix))
+    return functools.partial(times, _inverse(matrix))
+
+
+@jax.jit  # or stepping by hand would compile the loop at every call
+def _inverse(matrix: Array) -> Array:
+    """Elimination vectorises over games, where LAPACK takes them one by one."""
 
     def sweep(index: Array, matrix: Array) -> Array:
         here = jnp.arange(len(matrix)) == index
         row, pivot = matrix[index], matrix[index, index]
         edge = jnp.where(here, -1, row)
-        return jnp.where(here[:, None] | here[None, :], 0, matrix) - edge[:, None] * (edge / pivot)[None, :]
+        # With these worked out first, the update of the matrix vectorises, and is ten times faster.
+        kept, edge, scaled = lax.optimization_barrier((1 - here.astype(matrix.dtype), edge, edge / pivot))
+        return kept[:, None] * (kept[None, :] * matrix) - edge[:, None] * scaled[None, :]
 
     return -lax.fori_loop(0, len(matrix), sweep, matrix)
 
@@ -39,21 +50,23 @@ def on_ball(metric: Array, x: Array, slope: Array, radius: Any) -> Array:
 
     def improve(problem: Any, multiplier: Array) -> tuple[Array, Array]:
         metric, x, slope, radius = problem
-        shifted = inverse(metric + multiplier * jnp.eye(len(x)))
-        z = x - times(shifted, slope + multiplier * x)
-        square = (z * z).sum()
-        outside = square > radius**2
+        solve = solver(metric + multiplier * jnp.eye(len(x)))
+        z = x - solve(slope + multiplier * x)
+        square, drift = (z * z).sum(), solve(z)
+        outside = (square > radius**2) | (multiplier > 0)
         excess = jnp.sqrt(jnp.where(outside, square, radius**2)) / radius - 1
-        return z, multiplier + outside * excess * square / jnp.where(outside, (z * times(shifted, z)).sum(), 1)
+        rise = outside * excess * square / jnp.where(outside, (z * drift).sum(), 1)
+        return z - rise * drift, multiplier + rise
 
+    # The step that is judged small squares the error, and so does the last.
     problem = metric, x, slope, radius
     frozen, zero = lax.stop_gradient(problem), jnp.zeros((), x.dtype)
     _, multiplier, _ = lax.while_loop(
-        lambda s: (s[1] > s[0] * (1 + jnp.finfo(x.dtype).eps ** 0.5)) & (s[2] < _MOST_NEWTON_STEPS),
+        lambda s: (s[1] > s[0] * (1 + jnp.finfo(x.dtype).eps ** 0.25)) & (s[2] < _MOST_NEWTON_STEPS),
         lambda s: (s[1], improve(frozen, s[1])[1], s[2] + 1),
         (zero - 1, zero, 0),
     )
-    return improve(problem, improve(problem, multiplier)[1])[0]
+    return improve(problem, multiplier)[0]
 
 
 @jax.jit(static_argnames="keep_sum")
@@ -63,12 +76,12 @@ def on_polytope(metric: Array, x: Array, slope: Array, low: Any, high: Any, *, k
     def on_face(problem: Any, z: Array, free: Array) -> tuple[Array, Array]:
         """The step to the minimum over the free coordinates, and the Lagrangian's slope there."""
         metric, x, slope = problem
-        solver = inverse(jnp.where(free[:, None] & free[None, :], metric, jnp.eye(len(x))))
+        solve = solver(jnp.where(free[:, None] & free[None, :], metric, jnp.eye(len(x))))
         residual = slope + times(metric, z - x)
         if keep_sum:
-            spread = times(solver, free.astype(x.dtype))
+            spread = solve(free.astype(x.dtype))
             residual -= (spread * residual).sum() / spread.sum()
-        step = -times(solver, jnp.where(free, residual, 0))
+        step = -solve(jnp.where(free, residual, 0))
         if keep_sum:
             step -= spread * (step.sum() / spread.sum())  # what rounding left outside the plane
         return step, residual + times(metric, step)

@@ -48,6 +48,26 @@ def test_regression_regret_in_every_round_and_at_the_end():
     assert played.scores["regret"] == pytest.approx(wanted[-1], rel=1e-5)
 
 
+def test_least_squares_on_a_ball_is_exact_from_the_first_round_and_differentiable():
+    def best(radius, scale):
+        data = convex.Regression(X, scale * Y, convex.Ball(3, radius))
+        played = ol.play(LEARNER, data, key=KEY, metrics=["best_loss"], record=True)
+        return played.scores["best_loss"], played.transcript.scores["best_loss"]
+
+    def wanted(t, radius=1.0, scale=1.0):
+        def ridge(weight):
+            return np.linalg.solve(X[:t].T @ X[:t] + weight * np.eye(3), scale * X[:t].T @ Y[:t])
+
+        outside = np.linalg.norm(ridge(1e-9)) > radius
+        weight = optimize.brentq(lambda each: np.linalg.norm(ridge(each)) - radius, 1e-9, 1e4) if outside else 1e-9
+        return ((X[:t] @ ridge(weight) - scale * Y[:t]) ** 2).sum()
+
+    slopes, curve = jax.jit(jax.grad(best, (0, 1), has_aux=True))(1.0, 1.0)
+    np.testing.assert_allclose(curve, [wanted(t) for t in range(1, T + 1)], rtol=1e-5, atol=1e-5)
+    differences = [wanted(T, 1 + 1e-6) - wanted(T), wanted(T, 1, 1 + 1e-6) - wanted(T)]
+    np.testing.assert_allclose(slopes, np.divide(differences, 1e-6), rtol=1e-4)
+
+
 def test_the_solve_copes_with_badly_scaled_and_repeated_features():
     features = np.c_[1e4 * X[:, 0], 1e-3 * X[:, 1], 1e4 * X[:, 0]]
     wanted = ((features @ np.linalg.lstsq(features, Y)[0] - Y) ** 2).sum()

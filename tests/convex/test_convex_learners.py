@@ -123,6 +123,33 @@ def test_simplex_projection_survives_large_entries(dim):
     np.testing.assert_allclose(found, reference.Simplex().project(y), atol=1e-6)
 
 
+def test_simplex_projection_and_its_derivative_in_many_dimensions():
+    rng = np.random.default_rng(3)
+    points = np.vstack([rng.normal(size=(30, 40)) * np.geomspace(1e-3, 10, 30)[:, None], -(0.7 ** np.arange(40))])
+    project = convex.Simplex(40).project
+    found, slopes = jax.jit(jax.vmap(lambda y: (project(y), jax.grad(lambda y: project(y)[-1])(y))))(points)
+    wanted = np.array([reference.Simplex().project(y) for y in points])
+    np.testing.assert_allclose(found, wanted, atol=1e-6)
+    kept = wanted > 0
+    np.testing.assert_allclose(slopes, kept[:, -1:] * (np.eye(40)[-1] - kept / kept.sum(1)[:, None]), atol=1e-6)
+
+
+def test_a_newton_step_to_a_large_ball_and_its_derivative_in_the_radius():
+    rng = np.random.default_rng(4)
+    root, slope = rng.normal(size=(40, 40)), 5 * rng.normal(size=40)
+    metric = root @ root.T + 0.05 * np.eye(40)
+
+    def step(radius):
+        return convex.Ball(40, radius).newton_step(metric, np.zeros(40), slope)
+
+    with jax.enable_x64(True):
+        z, change = map(np.asarray, jax.jit(lambda radius: jax.jvp(step, [radius], [1.0]))(1.0))
+    shifted = metric - z @ (metric @ z + slope) * np.eye(40)
+    np.testing.assert_allclose([z @ z, *(shifted @ z)], [1, *-slope], rtol=1e-10)
+    drift = np.linalg.solve(shifted, z)
+    np.testing.assert_allclose(change, drift / (z @ drift), atol=1e-7)
+
+
 def three_sequences(signs, t, point, kind):
     """Random, switching or adaptive, chosen by a number so that all three share compiled code."""
     switching = jnp.where((t + 20) // 50 % 2 == 0, 1.0, -1.0) * jnp.array([0.8, -0.6, 0.0])

@@ -2,6 +2,7 @@
 
 import itertools
 
+import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -90,6 +91,21 @@ def test_the_greedy_adversary_loads_the_heaviest_and_draws_among_ties():
     )
     tied = played.losses[::5]
     assert abs(tied.mean(axis=0) - 0.4).max() < 4 * np.sqrt(0.24 / len(tied))
+
+
+@pytest.mark.parametrize("kind", [float, int])
+def test_the_greedy_adversary_ranks_many_experts_as_a_sort_does(kind):
+    rng, keys = np.random.default_rng(0), jax.random.split(jax.random.key(0), 120)
+    levels = rng.integers(0, np.repeat([1, 2, 5, 100], 30)[:, None], (120, 40))
+    forecasts, counts = (0.5**levels * (levels < 90) if kind is float else levels % 2), np.arange(120) % 40 + 1
+
+    def respond(forecast, count, key):
+        adversary = eqx.tree_at(lambda it: it.heaviest, experts.GreedyAdversary(40), count)
+        return adversary.respond(None, 0, None, forecast, key).losses(), ol.random.bits(key, jnp.arange(40))
+
+    losses, tickets = jax.jit(jax.vmap(respond))(forecasts, counts, keys)
+    ranks = np.lexsort((tickets, forecasts)).argsort(axis=1)
+    np.testing.assert_array_equal(losses, ranks >= 40 - counts[:, None])
 
 
 def test_a_users_function_gets_the_round_a_fresh_key_and_the_distribution():

@@ -3,6 +3,7 @@
 from typing import Any
 
 import equinox as eqx
+import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
@@ -91,16 +92,32 @@ class LeastSquares(Best):
 
     def total(self, state: Total) -> Total:
         moments = state.value()
-        gram, cross = moments[:-1, :-1], moments[-1, :-1]
-        # A ridge keeps a singular matrix solvable, and repeating the step from the last answer removes its bias.
-        diagonal = jnp.diag(gram)
-        metric = gram + jnp.diag(jnp.where(diagonal > 0, 64 * jnp.finfo(gram.dtype).eps * diagonal, 1e-12))
-        start = jnp.asarray(flat(self.domain.start), float)
-        x = lax.fori_loop(
-            0, _PROXIMAL_STEPS, lambda _, x: self.domain.newton_step(metric, x, times(gram, x) - cross), start
-        )
-        x = jnp.append(x, -1)
-        return Total.zeros().add(jnp.maximum((x * times(moments, x)).sum(), 0))
+        x = jnp.append(_least_squares(*lax.stop_gradient((self.domain, moments))), -1)
+        residuals = times(moments, x)
+        least = (x * residuals).sum()
+        if self.domain.bounded:
+            # The point is held fixed under `jax.grad`, so this adds no value but the derivative in the domain.
+            bound = self.domain.least(lax.stop_gradient(2 * residuals[:-1]))
+            least += bound - lax.stop_gradient(bound)
+        return Total.zeros().add(jnp.maximum(least, 0))
+
+
+@jax.jit  # or stepping by hand would compile the loop at every call
+def _least_squares(domain: Domain, moments: Array) -> Array:
+    gram, cross, eps = moments[:-1, :-1], moments[-1, :-1], jnp.finfo(moments.dtype).eps
+    # A ridge keeps a singular matrix solvable, and repeating the step from the last answer removes its bias.
+    diagonal = jnp.diag(gram)
+    metric = gram + jnp.diag(jnp.where(diagonal > 0, 64 * eps * diagonal, 1e-12))
+
+    def improve(search: Any) -> Any:
+        x, _, steps = search
+        slope = times(gram, x) - cross
+        step = domain.newton_step(metric, x, slope) - x
+        gain = -(step * (2 * slope + times(gram, step))).sum()
+        return x + step, gain > 4 * eps * moments[-1, -1], steps + 1
+
+    start = jnp.asarray(flat(domain.start), float), jnp.bool(True), 0
+    return lax.while_loop(lambda search: search[1] & (search[2] < _PROXIMAL_STEPS), improve, start)[0]
 
 
 class PointRegret(Metric):

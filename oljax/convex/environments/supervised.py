@@ -16,13 +16,13 @@ from oljax.core import checks
 def _squared_error(point: Array, row: tuple[Array, Array]) -> Array:
     import optax
 
-    return optax.losses.squared_error((point * row[0]).sum(), jnp.asarray(row[1], float))
+    return optax.losses.squared_error(point @ row[0], jnp.asarray(row[1], float))
 
 
 def _logistic(point: Array, row: tuple[Array, Array]) -> Array:
     import optax
 
-    return optax.losses.sigmoid_binary_cross_entropy((point * row[0]).sum(), jnp.asarray(row[1] > 0, float))
+    return optax.losses.sigmoid_binary_cross_entropy(point @ row[0], jnp.asarray(row[1] > 0, float))
 
 
 class _Supervised(ConvexEnvironment):

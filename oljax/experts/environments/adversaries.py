@@ -1,13 +1,18 @@
 """Losses made to hurt."""
 
+from typing import Any
+
 import equinox as eqx
+import jax
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 from oljax.core import checks, samplers
 from oljax.core.outcomes import Losses
 from oljax.core.protocol import Environment
 from oljax.core.spec import Spec
+
+_MOST_BY_COMPARING = 32
 
 
 class AlternatingLosses(Environment):
@@ -54,6 +59,31 @@ class GreedyAdversary(Environment):
 
     def respond(self, state: None, t: Array, context: None, forecast: Array, noise: Array) -> Losses:
         ticket = samplers.bits(noise, jnp.arange(self.experts))
-        other, own = forecast[:, None], forecast[None, :]
-        ahead = (other > own) | ((other == own) & (ticket[:, None] > ticket[None, :]))
-        return Losses(ahead.sum(axis=0, dtype=jnp.int32) < self.heaviest)
+        if self.experts <= _MOST_BY_COMPARING:
+            other, own = forecast[:, None], forecast[None, :]
+            ahead = (other > own) | ((other == own) & (ticket[:, None] > ticket[None, :]))
+            return Losses(ahead.sum(axis=0, dtype=jnp.int32) < self.heaviest)
+        # The bits of floats that are not negative have the order of their values.
+        weights = abs(lax.stop_gradient(forecast).astype(float))
+        keys = lax.optimization_barrier(weights.view(f"uint{8 * weights.dtype.itemsize}"))
+        level = _ranked(keys, self.heaviest)
+        left = self.heaviest - (keys > level).sum(dtype=jnp.int32)
+        ticket = lax.optimization_barrier(jnp.where(keys == level, ticket, 0))
+        lost = (keys > level) | ((keys == level) & (ticket >= _ranked(ticket, left)))
+        return Losses(lax.optimization_barrier(lost))
+
+
+@jax.jit  # or stepping by hand would compile the loop at every call
+def _ranked(keys: Array, rank: Any) -> Array:
+    """The `rank`-th largest of unsigned integers, by bisection. A sort would not vectorise over games."""
+
+    def halve(ends: tuple[Array, Array]) -> tuple[Array, Array]:
+        low, high = ends
+        upper = keys >= high - (high - low) // 2
+        count = upper.sum(dtype=jnp.int32)
+        # An end moves on to the nearest key, which makes short work of ties.
+        rises = count >= rank
+        nearest = jnp.where(upper == rises, jnp.where(rises, ~keys, keys), 0).max()
+        return jnp.where(rises, ~nearest, low), jnp.where(count == rank, ~nearest, jnp.where(rises, high, nearest))
+
+    return lax.while_loop(lambda ends: ends[0] < ends[1], halve, (keys.min(), keys.max()))[0]
