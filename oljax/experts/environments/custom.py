@@ -6,7 +6,7 @@ from typing import Any
 
 import equinox as eqx
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 from oljax.core import checks
 from oljax.core.outcomes import Losses
@@ -61,7 +61,8 @@ class CustomLosses(_Custom):
     """
 
     def respond(self, state: None, t: Array, context: None, forecast: None, noise: Array) -> Losses:
-        return Losses(jnp.asarray(self.function(noise, t), float))
+        # The barrier keeps XLA from working out the function again in each reader.
+        return Losses(lax.optimization_barrier(jnp.asarray(self.function(noise, t), float)))
 
 
 class CustomAdversary(_Custom):

@@ -5,7 +5,7 @@ from typing import Any, Self
 import equinox as eqx
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
 from oljax.core import checks, samplers
 from oljax.core.metrics import Metric, PseudoRegret
@@ -118,9 +118,10 @@ class SleepingExperts(Environment):
         if self.thresholds is None:
             return Awake(jnp.asarray(self.awake)[t])
         experts = jnp.arange(len(self.awake))
-        # Place 0 is the one that `categorical` reads.
-        awake = samplers.bernoulli(noise, self.thresholds, experts + 1)
-        return Awake(jnp.where(awake.any(), awake, experts == samplers.categorical(noise, self.awake)).astype(float))
+        # Place 0 is the one that `categorical` reads. Without the barriers, XLA draws again in each reader.
+        awake = lax.optimization_barrier(samplers.bernoulli(noise, self.thresholds, experts + 1).astype(float))
+        anyone, one = lax.optimization_barrier((awake.max() > 0, samplers.categorical(noise, self.awake)))
+        return Awake(lax.optimization_barrier(jnp.where(anyone, awake, experts == one)))
 
     def draw(self, key: Array) -> Any:
         return self.environment.draw(key)

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
 from oljax.core import checks
 from oljax.core.bounds import Bound
-from oljax.core.elementary import log1p
+from oljax.core.elementary import exp, log1p
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
@@ -79,11 +79,11 @@ class FixedShare(TunedLearner):
         losses = jnp.asarray(observation.losses, float)
         stepped = state.penalties.add(state.eta * (losses - losses.min()))
         least = stepped.value().min()
-        weights = jnp.exp(least - stepped.value())
+        weights = lax.optimization_barrier(exp(least - stepped.value()))
         given = state.odds * (weights.mean() if self.log_prior is None else (jnp.exp(self.log_prior) * weights).sum())
         # The new penalty is -ln(weights + given), worked out from the larger of the two so that neither is lost.
         larger = jnp.maximum(jnp.maximum(weights, given), jnp.finfo(weights.dtype).tiny)
-        relief = log1p(jnp.minimum(weights, given) / larger)
+        relief = lax.optimization_barrier(log1p(jnp.minimum(weights, given) / larger))
         floor = -jnp.log(jnp.where(given > 0, given, 1))
         kept, lifted = stepped.add(-least - relief), Total(floor - relief, jnp.zeros_like(relief))
         return state._replace(penalties=jax.tree.map(lambda a, b: jnp.where(given > weights, a, b), lifted, kept))

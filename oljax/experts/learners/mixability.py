@@ -4,8 +4,9 @@ import math
 from typing import Any
 
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
+from oljax.core.elementary import exp
 from oljax.experts.learners.weights import normalise, round_regrets
 
 
@@ -19,9 +20,9 @@ def _weights(gaps: Array, temperature: Array, log_prior: Any) -> tuple[Array, An
     """prior * exp(-eta * gaps), as weights whose largest is 1 and the logarithm of their scale."""
     logs = -_rate(temperature) * gaps
     if log_prior is None:
-        return jnp.exp(logs), 0
+        return lax.optimization_barrier(exp(logs)), 0
     logs += log_prior
-    return jnp.exp(logs - logs.max()), logs.max()
+    return lax.optimization_barrier(exp(logs - logs.max())), logs.max()
 
 
 def tempered_weights(gaps: Array, temperature: Array, log_prior: Any) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from jax import Array, lax
 
 from oljax.core.bounds import Bound
-from oljax.core.elementary import expm1
+from oljax.core.elementary import exp, expm1
 from oljax.core.spec import Spec
 from oljax.experts.learners.base import scaled_bound
 from oljax.experts.learners.regrets import FirstOrder, SecondOrder
@@ -35,14 +35,14 @@ class NormalHedge(FirstOrder):
         squares = shares**2
 
         def newton(_: Array, top: Array) -> Array:
-            terms = jnp.exp(top * squares)
+            terms = lax.optimization_barrier(exp(top * squares))
             slope = (terms * squares).sum() / terms.sum()
             return top - (jnp.log(terms.mean()) - 1) / jnp.where(slope > 0, slope, jnp.inf)
 
         # The largest exponent, `top`, is the root of a convex function, which Newton's method nears from above.
         steps = (7 if shares.dtype == jnp.float64 else 5) + int(math.log10(len(shares))) // 2
         top = lax.fori_loop(0, steps, newton, jnp.asarray(1 + math.log(len(shares)), shares.dtype))
-        return shares * jnp.exp(top * squares)
+        return lax.optimization_barrier(shares * exp(top * squares))
 
 
 class AdaNormalHedge(SecondOrder):

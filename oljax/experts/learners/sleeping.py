@@ -5,7 +5,7 @@ from typing import Any
 
 import equinox as eqx
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 from oljax.core.bounds import Bound
 from oljax.core.feedback import Observation
@@ -50,8 +50,10 @@ class Sleeping(Wrapper):
         if not state.sleeping:
             return choice
         proposed, awake = Play.of(choice), jnp.asarray(context.awake, float)
-        weights = awake * proposed.shares(len(awake)).astype(float)
-        return Play(None, proportional(weights, jnp.where(awake.any(), awake, 1)), proposed)
+        # The barriers keep XLA from working out these again in each of their readers.
+        weights = lax.optimization_barrier(awake * proposed.shares(len(awake)).astype(float))
+        shares = proportional(weights, jnp.where(awake.max() > 0, awake, 1))
+        return Play(None, lax.optimization_barrier(shares), proposed)
 
     def update(self, state: SleepingState, t: Array, context: Any, play: Play, observation: Observation) -> Any:
         if state.sleeping:
@@ -79,4 +81,4 @@ class Sleeping(Wrapper):
 
 def _fill_in(losses: Array, awake: Array, probabilities: Any) -> Array:
     losses = jnp.where(awake > 0, losses, 0)
-    return awake * losses + (1 - awake) * (probabilities * losses).sum()
+    return lax.optimization_barrier(awake * losses + (1 - awake) * (probabilities * losses).sum())

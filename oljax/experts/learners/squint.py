@@ -1,13 +1,16 @@
 """Squint."""
 
+import functools
 import math
 from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
+from numpy.polynomial import chebyshev, legendre
 
 from oljax.core.bounds import Bound
+from oljax.core.elementary import exp
 from oljax.core.spec import Spec
 from oljax.experts.learners.base import scaled_bound
 from oljax.experts.learners.regrets import SecondOrder
@@ -32,7 +35,7 @@ class Squint(SecondOrder):
     """
 
     def weights(self, first: Array, second: Array) -> Array:
-        exponent, factor = evidence(first, second)
+        exponent, factor = lax.optimization_barrier(evidence(first, second))
         return factor * relative_weights(exponent, self.log_prior)
 
     def bound(self, spec: Spec) -> list[Bound]:
@@ -50,10 +53,10 @@ def evidence(regret: Array, variance: Array) -> tuple[Array, Array]:
     """Squint's integral as `factor * exp(exponent)`, where the exponent is the integrand's largest."""
     # The closed form cancels where the integrand is nearly flat, and there a few Gauss nodes are exact.
     flat = (abs(regret) < 0.5) & (variance < 0.25)
-    nodes, widths = np.polynomial.legendre.leggauss(6 if regret.dtype == jnp.float64 else 3)
+    nodes, widths = legendre.leggauss(6 if regret.dtype == jnp.float64 else 3)
     near_regret, near_variance = jnp.where(flat, regret, 0), jnp.where(flat, variance, 0)
     quadrature = sum(
-        width * jnp.exp(eta * (near_regret - eta * near_variance))
+        width * exp(eta * (near_regret - eta * near_variance))
         for eta, width in zip(((nodes + 1) / 4).tolist(), (widths / 4).tolist(), strict=True)
     )
 
@@ -63,17 +66,27 @@ def evidence(regret: Array, variance: Array) -> tuple[Array, Array]:
     falls, rises = left >= 0, right <= 0
     at_half = regret / 2 - variance / 4
     exponent = jnp.where(falls, 0, jnp.where(rises, at_half, left**2))
-    left_tail = jnp.exp(-exponent) * _scaled_erfc(abs(left))
-    right_tail = jnp.exp(jnp.where(falls, at_half, jnp.where(rises, 0, -(right**2)))) * _scaled_erfc(abs(right))
+    left_tail = exp(-exponent) * _scaled_erfc(abs(left))
+    right_tail = exp(jnp.where(falls, at_half, jnp.where(rises, 0, -(right**2)))) * _scaled_erfc(abs(right))
     mass = jnp.where(falls | rises, abs(left_tail - right_tail), 2 - left_tail - right_tail)
     return jnp.where(flat, 0, exponent), jnp.where(flat, quadrature, math.sqrt(math.pi) * scale * mass)
 
 
 def _scaled_erfc(x: Array) -> Array:
-    """exp(x^2) erfc(x) for x >= 0, by its asymptotic series where erfc would underflow."""
-    limit = 25 if x.dtype == jnp.float64 else 8
-    near, inverse = jnp.minimum(x, limit), 1 / jnp.maximum(x, limit)
-    series = jnp.ones_like(x)
-    for odd in (9, 7, 5, 3, 1):
-        series = 1 - odd / 2 * inverse**2 * series
-    return jnp.where(x < limit, jnp.exp(near**2) * lax.erfc(near), series * inverse / math.sqrt(math.pi))
+    """exp(x^2) erfc(x) for x >= 0, to the last digit or so."""
+    position, total = 1 - 6 / (x + 3), jnp.zeros_like(x)
+    for coefficient in _erfc_polynomial(24 if x.dtype == jnp.float64 else 10):
+        total = total * position + coefficient
+    return total / (1 + 2 * x)
+
+
+@functools.cache
+def _erfc_polynomial(degree: int) -> list[float]:
+    """(1 + 2x) exp(x^2) erfc(x) in powers of (x - 3) / (x + 3), highest first (Shepherd and Laframboise 1981)."""
+    from scipy.special import erfcx
+
+    def smooth(position: Any) -> Any:
+        x = 6 / (1 - position) - 3
+        return (1 + 2 * x) * erfcx(x)
+
+    return chebyshev.cheb2poly(chebyshev.chebinterpolate(smooth, degree))[::-1].tolist()
