@@ -201,3 +201,11 @@ def test_switching_regret_equals_a_search_of_all_sequences(switches):
 def test_bad_arguments_are_named(build, message):
     with pytest.raises((ValueError, TypeError), match=message):
         build()
+
+
+def test_a_large_matrix_game_has_the_losses_of_the_opponents_distribution():
+    payoffs = np.random.default_rng(0).random((12, 10))
+    played = transcript(HEDGE, experts.Opponent(HEDGE, payoffs), rounds=7)
+    before = np.vstack([np.zeros(10), (played.probabilities @ payoffs).cumsum(axis=0)[:-1]])
+    weights = np.exp(-0.5 * before)
+    np.testing.assert_allclose(played.losses, -(weights / weights.sum(axis=1)[:, None]) @ payoffs.T, rtol=1e-5)

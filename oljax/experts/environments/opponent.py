@@ -15,6 +15,8 @@ from oljax.core.protocol import Environment, Learner
 from oljax.core.spec import Spec
 from oljax.core.totals import Total
 
+_LARGEST_AS_A_SUM = 100
+
 
 class _Reply(Losses):
     play: Play
@@ -41,7 +43,9 @@ class DualityGap(Metric):
 
 def _against(matrix: Any, strategy: Array) -> Array:
     """Each row's mean under a strategy over the columns, kept from rounding out of the matrix's range."""
-    return jnp.clip((matrix * strategy[None, :]).sum(axis=1), matrix.min(), matrix.max())
+    # A small product fuses with its neighbours as a sum. A large one is faster as a product of matrices over games.
+    means = matrix @ strategy.astype(float) if matrix.size > _LARGEST_AS_A_SUM else (matrix * strategy[None, :]).sum(1)
+    return jnp.clip(means, matrix.min(), matrix.max())
 
 
 class Opponent(Environment):
