@@ -43,8 +43,8 @@ def rain_forecasts() -> tuple[pd.DataFrame, pd.Series]:
 
 
 def seattle(forecasts: pd.DataFrame, rain: pd.Series) -> Result:
-    H = classes.HypothesisClass(forecasts.T, names=forecasts.columns)
-    days = classification.RecordedLabels(H, range(len(rain)), rain)
+    H = classes.HypothesisClass(forecasts.T)
+    days = classification.RecordedLabels(H, H.point_names, rain)
     learners = [classification.WeightedMajority(H), classification.RandomizedWeightedMajority(H)]
     return simulate(learners, days, games=1000)
 
