@@ -16,6 +16,8 @@ _ROUNDER = 1.5 * 2**23 + 127
 # fmt: off
 # (exp(x) - 1 - x) / x^2, within ln(2) / 2 of 0
 _EXP = (0.00138824955, 0.00836651555, 0.0416672, 0.166665437, 0.499999982)
+# 2^x, within 1/2 of 0
+_EXP2 = (0.00132647308, 0.00967151299, 0.0555073358, 0.240222424, 0.693147004, 1.0)
 # (ln(1 + x) - x) / x^2, for 1 + x from sqrt(1/2) to sqrt(2)
 _LOG = (
     0.0873457028, -0.143074076, 0.149180184, -0.165705256, 0.199620696, -0.250017545, 0.333339503, -0.499999916,
@@ -36,6 +38,16 @@ def exp(x: Array) -> Array:
         return jnp.exp(x)
     scale, excess = _split_exp(x)
     return scale * excess + scale
+
+
+@jax.jit
+def exp2(x: Array) -> Array:
+    """2^x, for x up to 127. It spares a third of the multiplications of `exp`, where a rate can take in 1 / ln 2."""
+    if x.dtype != jnp.float32:
+        return jnp.exp2(x)
+    x = jnp.where(x < -127, -127, x)
+    doublings, scale = _nearest_power(x)
+    return scale * _polynomial(_EXP2, x - doublings)
 
 
 @jax.jit
@@ -78,13 +90,19 @@ def _polynomial(coefficients: Sequence[float], x: Array) -> Array:
 
 
 def _split_exp(x: Array) -> tuple[Array, Array]:
-    """exp(x) as 2^n (1 + excess), with n whole. Below the smallest normal float, 2^n is 0."""
+    """exp(x) as 2^n (1 + excess), with n whole."""
     x = jnp.where(x < -88, -88, x)
-    # The sum's last bits are n + 127. The cast keeps XLA from cancelling the constant.
-    biased = lax.bitcast_convert_type(x * (1 / math.log(2)) + _ROUNDER, jnp.int32)
-    doublings = lax.bitcast_convert_type(biased.astype(jnp.uint32), jnp.float32) - _ROUNDER
+    doublings, scale = _nearest_power(x * (1 / math.log(2)))
     rest = x - doublings * _LN2_HIGH - doublings * _LN2_LOW
-    return lax.bitcast_convert_type(biased << 23, jnp.float32), rest + rest * rest * _polynomial(_EXP, rest)
+    return scale, rest + rest * rest * _polynomial(_EXP, rest)
+
+
+def _nearest_power(x: Array) -> tuple[Array, Array]:
+    """The whole number n nearest to x, and 2^n. At -127, below the smallest normal float, 2^n is 0."""
+    # The sum's last bits are n + 127. The cast keeps XLA from cancelling the constant.
+    biased = lax.bitcast_convert_type(x + _ROUNDER, jnp.int32)
+    doublings = lax.bitcast_convert_type(biased.astype(jnp.uint32), jnp.float32) - _ROUNDER
+    return doublings, lax.bitcast_convert_type(biased << 23, jnp.float32)
 
 
 def _split_log(x: Array) -> tuple[Array, Array]:

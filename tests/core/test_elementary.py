@@ -14,6 +14,7 @@ SIZES = np.geomspace(1e-30, 1, 20_001)
         (elementary.expm1, np.expm1, [0, -np.inf, *(-200 * SIZES), *(88 * SIZES), *np.linspace(-3, 3, 9999)]),
         (elementary.log1p, np.log1p, [0, *(-0.9999 * SIZES), *(1e37 * SIZES), *SIZES, *np.linspace(-0.99, 5, 9999)]),
         (elementary.exp, np.exp, [0, -np.inf, -200, *(-87 * SIZES), *(88 * SIZES), *np.linspace(-87, 88, 99_999)]),
+        (elementary.exp2, np.exp2, [0, -np.inf, -200, *(-125 * SIZES), *(127 * SIZES), *np.linspace(-125, 127, 9999)]),
         (elementary.log, np.log, [*(1e-7 * SIZES), *(1e37 * SIZES), *(1 - SIZES / 2), *np.linspace(0.01, 5, 9999)]),
     ],
 )
@@ -32,9 +33,14 @@ def test_the_normal_quantile_of_every_uniform_draw():
 
 
 @pytest.mark.parametrize(
-    ("ours", "slope"),
-    [(elementary.exp, np.exp), (elementary.expm1, np.exp), (elementary.log1p, lambda x: 1 / (1 + x))],
+    ("ours", "slope", "tolerance"),
+    [
+        (elementary.exp, np.exp, 5e-6),
+        (elementary.expm1, np.exp, 5e-6),
+        (elementary.exp2, lambda x: np.log(2) * 2**x, 2e-5),  # its polynomial is one degree lower
+        (elementary.log1p, lambda x: 1 / (1 + x), 5e-6),
+    ],
 )
-def test_derivatives(ours, slope):
+def test_derivatives(ours, slope, tolerance):
     points = np.linspace(-0.9, 9, 1000, dtype=np.float32)
-    np.testing.assert_allclose(jax.jit(jax.vmap(jax.grad(ours)))(points), slope(points), rtol=5e-6)
+    np.testing.assert_allclose(jax.jit(jax.vmap(jax.grad(ours)))(points), slope(points), rtol=tolerance)

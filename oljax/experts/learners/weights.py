@@ -1,5 +1,6 @@
 """From scores to distributions."""
 
+import math
 from typing import Any
 
 import jax.numpy as jnp
@@ -30,7 +31,9 @@ def relative_weights(logs: Array, log_prior: Any = None) -> Array:
 
 def exponential_weights(gaps: Array, eta: Any, log_prior: Any = None) -> Array:
     """The distribution proportional to prior * exp(-eta * gaps). The smallest gap must be 0, against overflow."""
-    return normalise(elementary.exp(-eta * gaps) if log_prior is None else relative_weights(-eta * gaps, log_prior))
+    if log_prior is None:
+        return normalise(elementary.exp2(-eta * (1 / math.log(2)) * gaps))
+    return normalise(relative_weights(-eta * gaps, log_prior))
 
 
 def round_regrets(probabilities: Any, losses: Any) -> Array:
