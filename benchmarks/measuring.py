@@ -9,18 +9,21 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 
+def process():
+    return ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn"))
+
+
 def isolated(function, *args):
     """The function's result, and its process's peak memory in MB."""
-    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_with_peak, function, *args).result()
+    with process() as pool:
+        return pool.submit(function, *args).result(), pool.submit(peak).result()
 
 
-def _with_peak(function, *args):
-    result = function(*args)
+def peak():
     if sys.platform == "darwin":
-        return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     # On Linux, `ru_maxrss` would count the parent's memory too.
-    return result, int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 2**10
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 2**10
 
 
 def seconds(function, repeats=1):
