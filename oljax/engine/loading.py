@@ -66,7 +66,9 @@ class Loaded:
         self, game: Game, checkpoints: np.ndarray, settings: Settings, shape: tiling.Tiling, device: Any, rationed: bool
     ) -> None:
         structure, numbers = split(game)
-        self._device, self._width, self._seed = device, shape.width, streams.seed_words(settings.seed)
+        self._device, self._width = device, shape.width
+        # This ties a new tile to the device, as one in progress is. Otherwise the two could be compiled apart.
+        self._seed = jax.device_put(streams.seed_words(settings.seed), device)
         # In a great many short games, clearing the unused slots would cost as much as playing.
         multiple = _SLOTS // 8 if checkpoints[-1] <= _SLOTS // 4 and shape.width > 1024 else _SLOTS
         self._slots = len(checkpoints) + -len(checkpoints) % multiple

@@ -95,6 +95,15 @@ def test_a_sweep_compiles_once_and_new_numbers_never(compilations):
     assert len(compilations) == 2
 
 
+def test_a_game_of_several_stretches_compiles_no_more(compilations):
+    """This learner's start reads none of the arrays that say which device it is on."""
+    learner, coins = ol.experts.FollowTheLeader(), ol.experts.BernoulliLosses([0.5] * 7)
+    ol.simulate(learner, coins, rounds=10, games=2)
+    compilations.clear()
+    ol.simulate(learner, coins, rounds=10_000, games=2)
+    assert compilations == []
+
+
 def test_new_numbers_do_not_recompile_built_in_learners_or_play(compilations):
     def run(seed, eta, rounds):
         ol.simulate([ol.experts.Hedge(eta), ol.experts.Hedge()], COINS, rounds=rounds, games=1100, seed=seed)
