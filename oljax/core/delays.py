@@ -20,7 +20,9 @@ _DELAY_PLACE = -1  # of the key's bits, away from the places that the wrapped ru
 class _Queue(NamedTuple):
     inner: Any
     ring: Record  # round t lies at t modulo the length
-    waits: Array | None  # with random delays, the rounds until each record is due, oldest first
+    # With random delays: the round in which each record is due, and how many older ones are due with it.
+    due: Array | None = None
+    ranks: Array | None = None
 
 
 class Delayed(Feedback):
@@ -65,8 +67,8 @@ class Delayed(Feedback):
 
     def init(self, spec: Spec, key: Array, blank: Record) -> _Queue:
         ring = jax.tree.map(lambda leaf: jnp.broadcast_to(leaf, (self.delay + 1, *leaf.shape)), blank)
-        waits = None if self.thresholds is None else jnp.full(self.delay + 1, -1, jnp.int32)
-        return _Queue(self.feedback.init(spec, key, blank), ring, waits)
+        never = None if self.thresholds is None else jnp.full(self.delay + 1, -1, jnp.int32)
+        return _Queue(self.feedback.init(spec, key, blank), ring, never, never)
 
     def record(self, turn: Turn, needs: tuple[str, ...]) -> Record:
         return self.feedback.record(turn, needs)
@@ -79,11 +81,11 @@ class Delayed(Feedback):
         slot = turn.t % length
         # Written before it is read, the ring is updated in place, so a fixed delay's length costs no work.
         ring = jax.tree.map(lambda rows, row: lax.dynamic_update_index_in_dim(rows, row, slot, 0), state.ring, record)
-        if state.waits is None:
+        if state.due is None or state.ranks is None:
             oldest = jax.tree.map(lambda rows: lax.dynamic_slice_in_dim(rows, (slot + 1) % length, 1), ring)
-            return _Queue(inner, ring, None), Records(oldest, jnp.asarray(turn.t >= self.delay, jnp.int32))
-        wait = (~samplers.bernoulli(noise, self.thresholds, _DELAY_PLACE)).sum(dtype=jnp.int32)
-        waits = jnp.append(state.waits[1:] - 1, wait)
-        (due,) = jnp.nonzero(waits == 0, size=length)
-        arrivals = jax.tree.map(lambda rows: rows[(slot + 1 + due) % length], ring)
-        return _Queue(inner, ring, waits), Records(arrivals, (waits == 0).sum())
+            return _Queue(inner, ring), Records(oldest, jnp.asarray(turn.t >= self.delay, jnp.int32))
+        arrival = turn.t + (~samplers.bernoulli(noise, self.thresholds, _DELAY_PLACE)).sum(dtype=jnp.int32)
+        ranks = lax.dynamic_update_index_in_dim(state.ranks, (state.due == arrival).sum(dtype=jnp.int32), slot, 0)
+        due = lax.dynamic_update_index_in_dim(state.due, arrival.astype(jnp.int32), slot, 0)
+        now = due == turn.t
+        return _Queue(inner, ring, due, ranks), Records(ring, now.sum(), jnp.where(now, ranks, -1))

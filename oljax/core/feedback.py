@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import Any
 
 import equinox as eqx
+import jax
 import jax.numpy as jnp
 from jax import Array
 
@@ -44,10 +45,18 @@ class Record(eqx.Module):
 
 
 class Records(eqx.Module):
-    """Records stacked along a leading axis, of which the first `count` are delivered."""
+    """Records stacked along a leading axis, of which the first `count` are delivered.
+
+    With `ranks`, those delivered are the ones ranked 0 to `count` - 1, in that order, and none has to be moved.
+    """
 
     stacked: Record
     count: Array
+    ranks: Array | None = None
+
+    def delivered(self, rank: Array) -> Record:
+        row = rank if self.ranks is None else jnp.where(self.ranks == rank, jnp.arange(len(self.ranks)), 0).max()
+        return jax.tree.map(lambda leaf: leaf[row], self.stacked)
 
 
 class Feedback(Part):

@@ -153,11 +153,7 @@ class Game(eqx.Module):
 
     def _learn(self, state: Any, records: Record | Records) -> Any:
         if isinstance(records, Records):
-
-            def learn_one(index: Array, state: Any) -> Any:
-                return self._learn(state, jax.tree.map(lambda leaf: leaf[index], records.stacked))
-
-            return lax.fori_loop(0, records.count, learn_one, state)
+            return lax.fori_loop(0, records.count, lambda rank, each: self._learn(each, records.delivered(rank)), state)
         updated = call(self.learner, "update", state, records.t, records.context, records.play, records.observation)
         return like(state, updated, self.learner)
 
