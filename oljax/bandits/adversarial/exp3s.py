@@ -5,12 +5,12 @@ import math
 from typing import Any, NamedTuple
 
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 from oljax.bandits.adversarial.base import AdversarialLearner, explore, on_pulled_arm, optional_share
 from oljax.core import checks
 from oljax.core.bounds import Bound
-from oljax.core.elementary import log1p
+from oljax.core.elementary import exp, log1p
 from oljax.core.feedback import Observation
 from oljax.core.outcomes import Play
 from oljax.core.spec import Spec
@@ -75,9 +75,9 @@ class Exp3S(AdversarialLearner):
     def add(self, state: Estimates, losses: Array) -> Total:
         """Weights are exp(-eta totals), so adding a gift to each takes ln(1 + gift / weight) / eta from its total."""
         gaps = state.totals.gaps()
-        gift = math.e * state.tuning.alpha * jnp.exp(-state.eta * gaps).mean()
+        gift = math.e * state.tuning.alpha * exp(-state.eta * gaps).mean()
         log_ratio = jnp.log(gift) + state.eta * (gaps + losses)
-        relief = jnp.maximum(log_ratio, 0) + log1p(jnp.exp(-abs(log_ratio)))
+        relief = jnp.maximum(log_ratio, 0) + log1p(lax.optimization_barrier(exp(-abs(log_ratio))))
         return state.totals.add_rounded(losses - relief / state.eta)
 
     def bound(self, spec: Spec) -> list[Bound]:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
 from oljax.bandits.stochastic.base import gap_bound, keep_key, kept_key, positive
 from oljax.bandits.stochastic.index_policy import IndexRule
@@ -70,8 +70,8 @@ class ExploreThenCommit(IndexRule):
     def act(self, state: Arms, t: Array, context: Any, noise: Array) -> Array:
         exploring = (state.seeing(context).available & (state.pulls < state.own.pulls)).any()
         # One key for the whole game breaks a tie between the best means the same way in every round.
-        key = kept_key(jnp.where(exploring, keep_key(noise), state.own.tie_key))
-        return super().act(state, t, context, key)
+        words = lax.optimization_barrier(jnp.where(exploring, keep_key(noise), state.own.tie_key))
+        return super().act(state, t, context, kept_key(words))
 
     def update(self, state: Arms, t: Array, context: Any, play: Play, observation: Observation) -> Arms:
         arms, trial = super().update(state, t, context, play, observation), state.own
