@@ -8,7 +8,7 @@ import pandas as pd
 
 from oljax.aggregation.playing import Position
 from oljax.aggregation.sheets import row_names
-from oljax.experts.forecasting.scoring import OF_PROBABILITIES, Scoring
+from oljax.experts.forecasting.scoring import OF_ERRORS, OF_PROBABILITIES, Scoring
 from oljax.experts.forecasting.tables import Rows, losses_of
 from oljax.results.tables import Table, counted, short
 
@@ -34,7 +34,11 @@ def summarise(combined: "Aggregation", rows: Rows, scoring: Scoring) -> pd.DataF
     columns = {"rows": counts.sum(axis=0), "mean_loss": total(losses) / sizes}
     if scoring.loss not in OF_PROBABILITIES and average.ndim == 2 and rows.outcomes.ndim == 1:
         errors = np.column_stack([rows.advice.forecasts, average, combined.forecast.values]) - rows.outcomes[:, None]
-        columns["rmse"] = np.sqrt(total(errors**2) / sizes)
+        # A mix that is exactly right would otherwise show its rounding.
+        wrong = abs(errors) > 1e-15 * abs(rows.outcomes[:, None])
+        columns["rmse"] = np.sqrt(total(wrong * errors**2) / sizes)
+        if scoring.loss in OF_ERRORS:
+            columns["mean_loss"] = total(wrong * losses) / sizes
     for name, values in {"regret": total(own - losses)[:-2], "weight": combined.weights.values[-1]}.items():
         columns[name] = np.append(values, [np.nan, np.nan])
     names = [*combined.weights["expert"].to_index(), "(plain average)", "(combined)"]

@@ -82,3 +82,12 @@ def test_a_loss_that_calls_a_library_and_probabilities_of_classes():
     np.testing.assert_allclose(frame["forecast[1]"], mixed[:, 1])
     np.testing.assert_allclose(frame.loss, mixed.max(1) - [mixed[0, 0], mixed[1, 2], np.nan, mixed[3, 1]], atol=1e-9)
     assert "rmse" not in combined.summary()
+
+
+@pytest.mark.parametrize("loss", ["square", "absolute"])
+@pytest.mark.parametrize("biases", [(0, 0, 0), (1.1, -1.1)])
+def test_an_exact_average_shows_no_rounding(biases, loss):
+    outcomes = np.random.default_rng(0).normal(50, 9, 200)
+    summary = ol.aggregate(outcomes[:, None] + biases, outcomes, loss=loss).summary()
+    assert summary.loc["(plain average)", ["rmse", "mean_loss"]].tolist() == [0, 0]
+    assert summary["rmse"].iloc[0] == pytest.approx(biases[0])
