@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from oljax.aggregation import sheets, summary
+from oljax.aggregation import history, sheets, summary
 from oljax.aggregation.playing import Position
 from oljax.core import checks
 from oljax.core.protocol import Learner
@@ -42,6 +42,7 @@ class Aggregation:
     index: pd.Index
     _rows: Rows
     _position: Position
+    _learned: pd.Index | None
 
     def __repr__(self) -> str:
         return tables.as_text(*self._tabulate())
@@ -84,13 +85,17 @@ class Aggregation:
         return self.update(forecasts, np.full((len(forecasts), *self.outcome.shape[1:]), np.nan)).forecast
 
     def update(self, forecasts: Any, outcomes: Any) -> "Aggregation":
-        """Go on through new rows, predicting each and then learning from it. The result covers the new rows."""
+        """Go on through new rows, predicting each and then learning from it.
+
+        The result covers the new rows, though `regret` runs on from the earlier ones. A row whose date or label has
+        been learned from already is refused.
+        """
         source, forecasts = self._position.source, self._aligned(forecasts)
         rows = read_rows(forecasts, np.atleast_1d(outcomes) if np.isscalar(outcomes) else outcomes, source.scoring)
         given, wanted = (each.advice.forecasts.shape[1:] for each in (rows, source.rows))
         if given != wanted:
             raise ValueError(f"each new row of forecasts must have shape {wanted}, not {given}")
-        return _go_on(self._position, rows, Labels(forecasts))
+        return _go_on(self._position, rows, Labels(forecasts), self._learned)
 
     def _aligned(self, forecasts: Any) -> Any:
         """One row becomes a table, and named columns are put in the order of the first table's."""
@@ -103,6 +108,8 @@ class Aggregation:
             return forecasts
         if absent := [column for column in source.labels.columns if column not in forecasts.columns]:
             raise ValueError(f"the new forecasts have no column {absent[0]!r}; add it, with NaN if it is missing")
+        if added := [column for column in forecasts.columns if column not in source.labels.columns]:
+            raise ValueError(f"the column {added[0]!r} is new; drop it, or aggregate the whole table again with it")
         return forecasts[source.labels.columns]
 
 
@@ -144,10 +151,11 @@ def aggregate(
     for name, value in settings.items():
         checks.unswept(name, value)
     source = Forecasts(forecasts, outcomes, names=names, **settings)  # type: ignore[arg-type]
-    return _go_on(Position.start(learner, source, seed, float64), source.rows, source.labels)
+    return _go_on(Position.start(learner, source, seed, float64), source.rows, source.labels, None)
 
 
-def _go_on(position: Position, rows: Rows, labels: Labels) -> Aggregation:
+def _go_on(position: Position, rows: Rows, labels: Labels, learned: pd.Index | None) -> Aggregation:
+    learned = history.extended(learned, labels.index, rows.known)
     after, played = position.play(rows)
     index = labels.index
     if index is None or (isinstance(index, pd.RangeIndex) and index.name is None and index.start == 0):
@@ -166,4 +174,5 @@ def _go_on(position: Position, rows: Rows, labels: Labels) -> Aggregation:
         index=index,
         _rows=rows,
         _position=after,
+        _learned=learned,
     )

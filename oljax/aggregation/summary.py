@@ -65,7 +65,9 @@ def tabulate(
         [str(forecaster), *("" if math.isnan(row[name]) else show(row[name]) for name, (_, show) in columns.items())]
         for forecaster, row in summary.iterrows()
     ]
-    note = f"Regret: {_number(position.regrets.max())} (the combined forecast's total loss less the best forecaster's)"
+    scope = f" over all {position.rounds:,} rows so far" * int(position.rounds > known.sum())
+    meaning = "the combined forecast's total loss less the best forecaster's"
+    note = f"Regret{scope}: {_number(position.regrets.max())} ({meaning})"
     found = [Table(["forecaster", *(title for title, _ in columns.values())], cells, [note])]
     if len(places := np.flatnonzero(~known)):
         last = np.flatnonzero(known).max(initial=-1)

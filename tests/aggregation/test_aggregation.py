@@ -91,3 +91,37 @@ def test_an_exact_average_shows_no_rounding(biases, loss):
     summary = ol.aggregate(outcomes[:, None] + biases, outcomes, loss=loss).summary()
     assert summary.loc["(plain average)", ["rmse", "mean_loss"]].tolist() == [0, 0]
     assert summary["rmse"].iloc[0] == pytest.approx(biases[0])
+
+
+@pytest.mark.parametrize(
+    "index", [MONTHS, MONTHS.to_period("M"), MONTHS.date, pd.Index(range(2020, 2025), name="year"), list("abcde")]
+)
+def test_no_row_is_learned_twice_but_one_with_no_outcome_may_come_again(index):
+    table, outcomes = TABLE.set_axis(index), OUTCOMES.fillna(12).set_axis(index)
+    start = ol.aggregate(table, [*outcomes.iloc[:3], np.nan, np.nan])
+    with pytest.raises(ValueError, match=f"the row {index[2]} has been learned from already"):
+        start.update(table.iloc[2:], outcomes.iloc[2:])
+    end = start.update(table.iloc[3:4], outcomes.iloc[3:4]).update(table.iloc[4:], outcomes.iloc[4:])
+    assert end.forecast.item() == ol.aggregate(table, outcomes).forecast[-1].item()
+    with pytest.raises(ValueError, match="learned from already"):
+        end.update(table.iloc[:1], outcomes.iloc[:1])
+    assert end.predict(table.iloc[::-1]).shape == (5,)
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(2), [0, 5], MONTHS[[0, 0]]])
+def test_places_in_a_table_and_dates_with_several_rows_may_repeat(index):
+    table = TABLE.iloc[:2].set_axis(index)
+    assert "Regret over all 4 rows so far" in str(ol.aggregate(table, [1, 2]).update(table, [3, 4]))
+
+
+def test_dates_may_not_run_backwards(combined):
+    for call in ol.aggregate, ol.experts.Forecasts:
+        with pytest.raises(ValueError, match=r"the row 2024-03-01 .* comes after a later one"):
+            call(TABLE[::-1], OUTCOMES[::-1])
+    with pytest.raises(ValueError, match=r"the row 2024-02-01 .* comes before 2024-04-01"):
+        combined.update(TABLE.iloc[1:2], [12])
+
+
+def test_a_new_forecaster_is_not_left_out_unseen(combined):
+    with pytest.raises(ValueError, match="the column 'late' is new"):
+        combined.update(TABLE.iloc[4:].assign(late=41), [42])

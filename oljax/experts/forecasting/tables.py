@@ -90,6 +90,8 @@ def read_rows(forecasts: Any, outcomes: Any, scoring: Scoring) -> Rows:
         raise ValueError(f"forecasts has {len(advice.awake):,} rows, but outcomes has {len(values):,}")
     if index is not None and hasattr(outcomes, "iloc") and not index.equals(outcomes.index):
         raise ValueError("forecasts and outcomes have different indexes; align them, or pass outcomes.to_numpy()")
+    if index is not None and is_dated(index):
+        _check_order(index[known])
     operands = scoring.operand(advice.forecasts, values)
     rows = Rows(advice, known, values, operands, losses_of(scoring, operands, values))
     wanted = "each must be finite" + (", so clip probabilities away from 0 and 1" if scoring.loss == "log" else "")
@@ -97,6 +99,18 @@ def read_rows(forecasts: Any, outcomes: Any, scoring: Scoring) -> Rows:
         "the loss", rows.losses, (abs(rows.losses) < np.finfo(np.float32).max) | ~rows.scored(), AXES[:2], wanted
     )
     return rows
+
+
+def is_dated(index: Any) -> bool:
+    return getattr(index, "inferred_type", None) in ("datetime64", "datetime", "date", "period")
+
+
+def _check_order(dates: Any) -> None:
+    if (backwards := dates[1:] < dates[:-1]).any():
+        raise ValueError(
+            f"the row {dates[1:][backwards][0]} comes after a later one, but rows are played in order; "
+            "sort them, oldest first, or drop the index"
+        )
 
 
 def losses_of(scoring: Scoring, operands: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
