@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _LEVELS_PRINTED, _LEVELS_DRAWN = 6, 5
-_LONGEST_NAME_DRAWN = 20
 
 
 @dataclass(frozen=True)
@@ -70,43 +69,19 @@ class ShatteredTree:
         cut = f" (the top {_LEVELS_PRINTED} levels)" if self.depth > _LEVELS_PRINTED else ""
         return "\n".join([f"a shattered tree of depth {self.depth}{cut}", self._text(1), *lines(1, "")])
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the tree, or its top five levels, with the label -1 to the left."""
+    def plot(self, ax: "Axes | None" = None, *, inches: float | None = None) -> "Axes":
+        """Draw the tree, or its top five levels, with the label -1 to the left. `inches` is a new figure's width."""
+        from oljax.theory.tree_figure import draw_tree
+
         levels = min(self.depth, _LEVELS_DRAWN)
-        texts = {node: _shortened(self._text(node)) for node in range(1, 2 ** (levels + 1))}
-        if ax is None:
-            import matplotlib.pyplot as plt
-
-            # Each node of a level has the same room.
-            width = max(2 ** (node.bit_length() - 1) * (0.2 + 0.07 * len(text)) for node, text in texts.items())
-            ax = plt.figure(figsize=(max(4, width), 1.2 + 0.7 * levels), layout="constrained").add_subplot()
-
-        def place(node: int) -> tuple[float, int]:
-            level = node.bit_length() - 1
-            return (node - 2**level + 0.5) / 2**level, -level
-
-        for node, text in texts.items():
-            colour = "#CDE4F2" if node <= len(self.points) else "#FBE3C4"
-            box = {"boxstyle": "round,pad=0.25", "facecolor": colour, "linewidth": 0}
-            ax.text(*place(node), text, ha="center", va="center", size=8, bbox=box, parse_math=False, usetex=False)
-            if node > 1:
-                (x0, y0), (x1, y1), label = place(node // 2), place(node), {2: "label -1", 3: "label +1"}.get(node)
-                ax.plot([x0, x1], [y0, y1], "-" if node % 2 else "--", color="0.4", linewidth=1, label=label)
-        cut = f", top {levels} levels" if levels < self.depth else ""
-        ax.set(xlim=(0, 1), ylim=(-levels - 0.4, 0.4), title=f"A shattered tree of depth {self.depth}{cut}")
-        ax.set_axis_off()
-        if levels:
-            ax.legend(frameon=False, fontsize="small", loc="upper right")
-        return ax
+        title = f"A shattered tree of depth {self.depth}" + f", top {levels} levels" * (levels < self.depth)
+        names = {node: self._text(node) for node in range(1, 2 ** (levels + 1))}
+        return draw_tree(names, len(self.points), title, ax, inches)
 
     def _text(self, node: int) -> str:
         if node <= len(self.points):
             return naming.shown(self.point_names, self[node], "x")
         return naming.shown(self.names, self.hypotheses[node - len(self.points) - 1], "h")
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME_DRAWN else name[: _LONGEST_NAME_DRAWN - 1] + "…"
 
 
 def shattered_tree(

@@ -2,6 +2,7 @@ import dataclasses
 import itertools
 import math
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -63,3 +64,17 @@ def test_a_tree_too_large_to_list_is_known_to_exist():
     with pytest.raises(BudgetExceeded, match=r"tree of depth 10 was not .* one exists, but its 1,023 points") as raised:
         shattered_tree(classes.cube(10), budget=5000)
     assert raised.value.lower == raised.value.upper == 10
+
+
+@pytest.mark.parametrize(("font", "inches"), [(10, None), (10, 4), (20, None), (20, 13)])
+def test_names_follow_the_font_and_never_touch(font, inches):
+    table = classes.thresholds(7).table
+    H = classes.HypothesisClass(table, [f"eats meat or fish {row}" for row in range(len(table))])
+    with plt.style.context(["dark_background", {"font.size": font}]):
+        ax = shattered_tree(H).plot(inches=inches)
+        ax.figure.draw_without_rendering()
+    boxes = [text.get_bbox_patch().get_window_extent() for text in ax.texts]
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+    assert (ax.texts[0].get_size(), ax.texts[0].get_color()) == (font, "black")
+    assert inches in (None, ax.figure.get_figwidth())
+    plt.close(ax.figure)
