@@ -11,8 +11,11 @@ from oljax.results.statistics import interval
 GROWTH_COLUMNS = ("exponent", "stderr", "ci_low", "ci_high", "looks_like", "first_round", "last_round", "note")
 
 # a + b (T^p - 1) / p is log T at p = 0, sqrt T at 1/2 and T at 1. Each name takes the powers within 1/8 of its own.
-_EDGES = np.array([-1, 1, 3, 5, 7, 9]) / 8
-_SHAPES = ("bounded", "log T", "between log T and sqrt T", "sqrt T", "between sqrt T and T", "T", "faster than T")
+_EDGES = np.array([-3, -1, 1, 3, 5, 7, 9]) / 8
+_SHAPES = (
+    *("bounded", "between bounded and log T", "log T", "between log T and sqrt T"),
+    *("sqrt T", "between sqrt T and T", "T", "faster than T"),
+)
 _FLAT = 0.02  # a slope on log-log axes that log T stays above at any length of game
 
 

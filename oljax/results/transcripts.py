@@ -138,8 +138,13 @@ def _entry(values: np.ndarray, played: int | None = None, action: Any = None) ->
     if values.ndim == 0:
         return tables.short(values.item()) if values.dtype.kind == "f" else str(values)
     cut = values.size > _WHOLE_VECTOR
-    entries = [f"{entry:z.3g}" for entry in values.ravel()[: _START_OF_VECTOR if cut else None].tolist()]
+    entries = [_brief(entry) for entry in values.ravel()[: _START_OF_VECTOR if cut else None].tolist()]
     entries += ["..."] * cut
     if played is not None and cut and played >= _START_OF_VECTOR:
-        entries.append(f"{action}: {values[played].item():z.3g}")
+        entries.append(f"{action}: {_brief(values[played].item())}")
     return f"[{' '.join(entries)}]"
+
+
+def _brief(number: float) -> str:
+    """Three digits, but a count or a large total in full, so that it can be seen to change."""
+    return f"{number:.0f}" if 999.5 <= abs(number) < 1e10 else f"{number:z.3g}"

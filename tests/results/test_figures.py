@@ -450,3 +450,13 @@ def test_a_recorded_portfolio_plots_by_default():
 def test_matplotlib_waits_until_it_is_used():
     code = "import sys, oljax.results.result; sys.exit('matplotlib' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_bound_shared_by_a_sweep_has_its_learners_colour_and_kinds_are_not_blurred():
+    class Claiming(Hedge):
+        def bound(self, spec):
+            return [ol.Bound("regret", lambda t: t**0.5, "sqrt(T)", kind="in expectation")]
+
+    ax = run({"plain": Hedge(), "mine": Claiming(ol.sweep(RATES))}).plot(bounds="all")
+    assert [line.get_color() for line in ax.lines if line.get_linestyle() == ":"] == ["#0072B2", "#D55E00"]
+    assert "proven bound, some only on the mean" in legend(ax)

@@ -28,6 +28,7 @@ def test_the_interval_covers_the_exponent_though_checkpoints_are_correlated(kept
     [
         (0 * ROUNDS + 7.0, "bounded"),
         (9 - 300 / ROUNDS, "bounded"),
+        (300 - 900 / ROUNDS**0.25, "between bounded and log T"),
         (np.log(ROUNDS), "log T"),
         (20 * np.log(ROUNDS) - 80, "log T"),
         (np.sqrt(ROUNDS) + 100, "sqrt T"),

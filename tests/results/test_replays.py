@@ -133,3 +133,8 @@ def test_the_size_of_a_round_counts_every_array():
 def test_every_learner_can_be_recorded(case):
     learner, environment, feedback = (*case, None, None)[:3]
     assert transcript_bytes(pair(learner, environment or usual_environment(learner), feedback, 4).game([])) > 0
+
+
+def test_large_counts_are_printed_in_full():
+    result = ol.simulate(ol.bandits.Greedy(), ol.bandits.BernoulliRewards([1.0, 0.0]), rounds=1236, games=1)
+    assert "[1234 1]" in str(result.replay())

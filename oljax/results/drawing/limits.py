@@ -26,7 +26,7 @@ class Limit(NamedTuple):
 def draw_limits(
     ax: Axes, x: np.ndarray, owned: Sequence[tuple[Chosen, list[Limit]]], bounds: Any, *, points: bool, joined: bool
 ) -> list[Entry]:
-    """Each once, in its learner's colour or, if several share it, in grey. None may squash the curves."""
+    """Each once, in its learner's colour or, if several learners share it, in grey. None may squash the curves."""
     bottom, top, everything = min(ax.dataLim.ymin, 0), ax.dataLim.ymax, bounds == "all"
     reach = _FAR if len(owned) <= _FEW_CURVES and not points else _NEAR
     ceiling = np.inf if everything or ax.get_yscale() == "log" or top <= bottom else bottom + reach * (top - bottom)
@@ -51,18 +51,18 @@ def draw_limits(
     else:
         drawn, hidden = [], []
         for sharing in proven.values():
-            chosen, (values, _) = sharing[0]
+            values = sharing[0][1].values
             # A bound that falls along a sweep matters where it is low, so only its high part leaves the axes.
             if (np.nanmin if points else np.nanmax)(values) > ceiling:
                 hidden += [each.name for each, _ in sharing]
                 continue
-            handle = draw(values, SHARED if len(sharing) > 1 else chosen.pen["color"], style.BOUND, "_")
+            handle = draw(values, _colour([each for each, _ in sharing]), style.BOUND, "_")
             drawn += [(handle, limit.guarantee) for _, limit in sharing]
         keys = bound_keys(drawn, hidden)
     sources = {}
     for sharing in () if bounds == "proven" else asymptotic.values():
-        chosen, (values, line) = sharing[0]
-        colour = SHARED if len(sharing) > 1 or len(asymptotic) == 1 else chosen.pen["color"]
+        values, line = sharing[0][1]
+        colour = SHARED if len(asymptotic) == 1 else _colour([each for each, _ in sharing])
         sources[f"asymptotic only: {line.source or line.formula}"] = _grey(draw(values, colour, _ASYMPTOTE, "1"))
     keys += [Entry(handle, text) for text, handle in sources.items()]
     return sorted(keys, key=lambda entry: entry.handle is None)
@@ -88,6 +88,13 @@ def bound_keys(drawn: Sequence[tuple[Line2D, Guarantee]], hidden: Sequence[str])
     return keys
 
 
+def _colour(owners: Sequence[Chosen]) -> Any:
+    if len(owners) == 1:
+        return owners[0].pen["color"]
+    family, *others = {each.family for each in owners}
+    return SHARED if others or family is None else family
+
+
 def _grey(handle: Line2D) -> Line2D:
     grey = Line2D([], [])
     grey.update_from(handle)
@@ -100,4 +107,6 @@ def _promise(guarantees: Iterable[Guarantee]) -> str:
     kinds = {"in expectation" if g.varies_by_game and g.kind == "every game" else g.kind for g in guarantees}
     if "with probability" in kinds:
         return "proven bound" + (", some" if len(kinds) > 1 else ",") + " with high probability"
-    return "proven bound" if kinds == {"every game"} else "proven bound on the mean"
+    if "every game" in kinds:
+        return "proven bound" + ", some only on the mean" * (len(kinds) > 1)
+    return "proven bound on the mean"

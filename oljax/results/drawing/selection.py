@@ -18,6 +18,7 @@ class Chosen(NamedTuple):
     name: str
     pen: dict[str, Any]
     rows: dict[int, Row]
+    family: str | None  # the learner's own colour, of which the pen has a shade
 
     @property
     def cell(self) -> int:
@@ -49,8 +50,9 @@ def choose(
     places, chosen = {name: place for place, name in enumerate(everyone)}, []
     for name in dict.fromkeys(names):
         drawn = [settings for settings, rows in groups[name].items() if rows]
-        pens = _pens(places[name] if len(everyone) > 1 else None, drawn, list(groups[name]))
-        chosen += [Chosen(name_of(name, settings), pens[settings], groups[name][settings]) for settings in drawn]
+        place = places[name] if len(everyone) > 1 else None
+        pens, family = _pens(place, drawn, list(groups[name])), None if place is None else style.pen(place)["color"]
+        chosen += [Chosen(name_of(name, each), pens[each], groups[name][each], family) for each in drawn]
     return chosen
 
 
