@@ -4,8 +4,10 @@ import dataclasses
 import pickle
 import random
 import sys
+from collections.abc import Iterator
 from typing import Any
 
+import equinox as eqx
 import jax
 import numpy as np
 
@@ -18,15 +20,19 @@ _TRACING_ERRORS = (
 
 
 def call(part: Any, method: str, *args: Any) -> Any:
-    # Another thread may draw at the same moment, but not three times running.
-    for _ in range(3):
-        before = _generator_states(part)
+    owners = list(_users_code(part))
+    if not owners:
+        return _explained(part, method, args)
+    # Another thread may draw at the same moment, but hardly three times running.
+    for _ in range(0 if _makes_a_generator(owners, method) else 3):
+        before = _generator_states(owners)
         result = _explained(part, method, args)
-        if _generator_states(part) == before:
+        if _generator_states(owners) == before:
             return result
+    culprit = next((each for each in reversed(owners) if isinstance(each, eqx.Module)), part)
     raise TypeError(
-        f"{type(part).__name__}.{method} draws from a NumPy or Python generator, but it is compiled, so that one draw "
-        "would serve every round and game. Draw from its key or `noise`, as in ol.random.uniform(noise) or "
+        f"{type(culprit).__name__}.{method} draws from a NumPy or Python generator, but it is compiled, so that one "
+        "draw would serve every round and game. Draw from its key or `noise`, as in ol.random.uniform(noise) or "
         "ol.random.normal(noise, jnp.arange(arms))."
     )
 
@@ -59,11 +65,31 @@ def _place(part: Any, method: str, error: BaseException) -> str:
     return f"{type(part).__name__}.{method}{line}"
 
 
-def _generator_states(part: Any) -> bytes:
-    """Of the global generators, and of those in the part's fields or in the modules of its class and functions."""
-    fields = list(vars(part).values())
-    modules = [vars(sys.modules[name]) for name in [type(part).__module__] if name in sys.modules]
-    modules += [field.__globals__ for field in fields if hasattr(field, "__globals__")]
-    reachable = [*fields, *(value for names in modules for value in list(names.values()))]
+def _users_code(value: Any) -> Iterator[Any]:
+    """The parts and functions in a part, itself included, that are not oljax's own."""
+    is_part = isinstance(value, eqx.Module)
+    if (is_part or callable(value)) and not str(getattr(value, "__module__", "")).startswith("oljax."):
+        yield value
+    if is_part:
+        for field in vars(value).values():
+            yield from _users_code(field)
+
+
+def _makes_a_generator(owners: list[Any], method: str) -> bool:
+    """A new one leaves no state to compare. In `init`, a seeded one is a fair way to make a constant."""
+    functions = (getattr(type(each), method, each) for each in owners)
+    names = {name for each in functions if hasattr(each, "__code__") for name in each.__code__.co_names}
+    return method != "init" and not names.isdisjoint(("default_rng", "RandomState"))
+
+
+def _generator_states(owners: list[Any]) -> bytes:
+    """Of the global generators, and of those in the owners' fields and modules."""
+    spaces = [getattr(each, "__dict__", {}) for each in owners]
+    spaces += [getattr(each, "__globals__", None) or _module_names(each) for each in owners]
+    reachable = [value for names in spaces for value in list(names.values())]
     own = [value for value in reachable if type(value) in (np.random.Generator, np.random.RandomState, random.Random)]
     return pickle.dumps((np.random.get_state(legacy=False), random.getstate(), own))  # noqa: NPY002
+
+
+def _module_names(owner: Any) -> dict[str, Any]:
+    return getattr(sys.modules.get(type(owner).__module__), "__dict__", {})

@@ -1,5 +1,6 @@
 """The mistakes that a NumPy programmer makes in a first learner."""
 
+import itertools
 import random
 
 import jax
@@ -50,6 +51,21 @@ def test_a_draw_on_the_host_is_refused_in_init_and_in_a_function_given_to_a_buil
         simulate(learner_with(init=lambda self, spec, key: GENERATOR.random(2)))
     with pytest.raises(TypeError, match=r"IndexPolicy\.act draws"):
         simulate(ol.bandits.IndexPolicy(lambda arms, t: arms.means + GENERATOR.random(2)))
+
+
+@pytest.mark.parametrize("draw", [lambda *_: GENERATOR.integers(2), lambda *_: np.random.default_rng().integers(2)])
+@pytest.mark.parametrize("wrap", [lambda learner: learner, ol.experts.Doubling])
+def test_a_draw_on_the_host_is_refused_inside_a_wrapper_and_from_a_new_generator(wrap, draw):
+    with pytest.raises(TypeError, match=r"Mine\.act draws"):
+        simulate(wrap(learner_with(act=draw)))
+
+
+def test_another_threads_draws_are_not_blamed_on_built_in_parts(monkeypatch):
+    states = itertools.count()
+    monkeypatch.setattr(random, "getstate", lambda: next(states))
+    assert ol.play(ol.bandits.Greedy(), ARMS, rounds=2, key=jax.random.key(0)).scores == pytest.approx(
+        {"pseudo_regret": 0.1}
+    )
 
 
 def test_a_constant_from_a_seeded_generator_is_allowed():
