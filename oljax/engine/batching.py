@@ -13,7 +13,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
-from jax.extend.core import Literal
+from jax.extend.core import Literal, subjaxprs
 
 from oljax.engine.batching_rules import RULES, Value, bind, in_stages, spread
 from oljax.engine.repeats import signature
@@ -31,6 +31,8 @@ def games_last(function: Callable[..., Any], batched: Sequence[bool]) -> Callabl
         width = next(value.array.shape[-1] for value in values if value.batched)
         one_game = [jax.ShapeDtypeStruct(x.shape[:-1], x.dtype) if flag else x for x, flag in values]
         closed, shapes = jax.make_jaxpr(function, return_shape=True)(*_refill(args, one_game))
+        if "new_ref" in primitives(closed.jaxpr):  # a mutable array cannot be batched one equation at a time
+            return jax.vmap(function, [-1 if flag else None for flag in batched], -1)(*args)
         return _refill(shapes, [spread(out, width) for out in _evaluate(closed, values, width)])
 
     return over_games
@@ -49,6 +51,12 @@ def games_first(function: Callable[..., Any], batched: Sequence[bool]) -> Callab
 
 def _refill(tree: Any, leaves: list[Any]) -> Any:
     return jax.tree.unflatten(jax.tree.structure(tree), leaves)
+
+
+def primitives(jaxpr: Any) -> Iterator[str]:
+    yield from (eqn.primitive.name for eqn in jaxpr.eqns)
+    for inner in subjaxprs(jaxpr):
+        yield from primitives(inner)
 
 
 def trace_games(closed: Any, batched: Sequence[bool], visit: Callable[[Any, list[bool]], None] | None = None) -> list:

@@ -1,18 +1,17 @@
 """What one game needs, found by tracing a round."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array
-from jax.extend.core import subjaxprs
 
 from oljax.core import streams
 from oljax.core.game import Game
 from oljax.core.parts import Structure
-from oljax.engine.batching import trace_games
+from oljax.engine.batching import primitives, trace_games
 from oljax.engine.batching_rules import SHORT_AXIS
 from oljax.engine.repeats import first_twins
 
@@ -35,7 +34,6 @@ class Footprint(NamedTuple):
     calls_host: bool
     waits_on_pool: bool
     scores: dict[str, jax.ShapeDtypeStruct]
-    twins: tuple[int, ...] = ()  # for each leaf of the state, the first that always equals it
 
     @property
     def working_set(self) -> int:
@@ -53,8 +51,15 @@ def measure(structure: Structure, numbers: list[Array]) -> Footprint:
     return _measure(structure, shapes, jax.config.jax_enable_x64)  # type: ignore[attr-defined]
 
 
-@functools.lru_cache(maxsize=256)
-def _measure(structure: Structure, numbers: tuple[jax.ShapeDtypeStruct, ...], _float64: bool) -> Footprint:
+def twin_leaves(structure: Structure, numbers: list[Array]) -> tuple[int, ...]:
+    """For each leaf of the state, the first that always equals it. Not cached: a part may read a global that moved."""
+    outside, closed, (state, _, _) = _trace(structure, numbers)
+    return first_twins(outside.jaxpr, closed.jaxpr, len(jax.tree.leaves(state)), len(numbers) + 1)
+
+
+def _trace(structure: Structure, numbers: Sequence[Any]) -> tuple[Any, Any, Any]:
+    """The start of a game and one round; and the shapes of the state, the noise and the scores."""
+
     def start(numbers: Any, index: Array) -> Any:
         game: Game = structure.fill(numbers)
         stream = streams.Stream(jnp.zeros(2, jnp.uint32), index)
@@ -66,7 +71,12 @@ def _measure(structure: Structure, numbers: tuple[jax.ShapeDtypeStruct, ...], _f
 
     index = jax.ShapeDtypeStruct((), jnp.int32)
     outside, (state, noise, scores) = jax.make_jaxpr(start, return_shape=True)(numbers, index)
-    closed = jax.make_jaxpr(step)(numbers, index, state, noise)
+    return outside, jax.make_jaxpr(step)(numbers, index, state, noise), (state, noise, scores)
+
+
+@functools.lru_cache(maxsize=256)
+def _measure(structure: Structure, numbers: tuple[jax.ShapeDtypeStruct, ...], _float64: bool) -> Footprint:
+    outside, closed, (state, noise, scores) = _trace(structure, numbers)
     temporaries, lookups, rings = [0], [0], [0]
 
     def visit(eqn: Any, batched: list[bool]) -> None:
@@ -78,7 +88,7 @@ def _measure(structure: Structure, numbers: tuple[jax.ShapeDtypeStruct, ...], _f
             lookups.append(eqn.invars[0].aval.size if batched[0] else eqn.outvars[0].aval.size)
 
     trace_games(closed, [False] * (len(numbers) + 1) + [True] * len(jax.tree.leaves((state, noise))), visit)
-    in_round = set(_primitives(closed.jaxpr))
+    in_round = set(primitives(closed.jaxpr))
     return Footprint(
         state=_bytes(state),
         queued=min(sum(rings), _bytes(state.feedback)),
@@ -86,16 +96,9 @@ def _measure(structure: Structure, numbers: tuple[jax.ShapeDtypeStruct, ...], _f
         largest_temporary=max(temporaries),
         indexes_long_arrays=max(lookups) > SHORT_AXIS,
         calls_host=any(name.endswith("callback") for name in in_round),
-        waits_on_pool=not _POOLED.isdisjoint([*in_round, *_primitives(outside.jaxpr)]),
+        waits_on_pool=not _POOLED.isdisjoint([*in_round, *primitives(outside.jaxpr)]),
         scores=scores,
-        twins=first_twins(outside.jaxpr, closed.jaxpr, len(jax.tree.leaves(state)), len(numbers) + 1),
     )
-
-
-def _primitives(jaxpr: Any) -> Iterator[str]:
-    yield from (eqn.primitive.name for eqn in jaxpr.eqns)
-    for inner in subjaxprs(jaxpr):
-        yield from _primitives(inner)
 
 
 def _bytes(tree: Any) -> int:

@@ -14,7 +14,7 @@ from oljax.core.game import Game, State
 from oljax.core.parts import Structure
 from oljax.core.transcripts import Transcript, recorded_step
 from oljax.engine.batching import games_first, games_last
-from oljax.engine.footprint import measure
+from oljax.engine.footprint import twin_leaves
 from oljax.engine.tiling import NARROW, Tiling
 
 _Packed = dict[int, Array]
@@ -89,7 +89,7 @@ def _advance(
     game: Game = structure.fill(numbers)
     block, (first, stop) = tiling.block, stretch
     # Of the leaves that are always equal, the loops carry one.
-    twins, shape = measure(structure, numbers).twins, jax.tree.structure(tile.state)
+    twins, shape = twin_leaves(structure, numbers), jax.tree.structure(tile.state)
 
     def packed(state: State) -> _Packed:
         return {place: leaf for place, leaf in enumerate(jax.tree.leaves(state)) if twins[place] == place}

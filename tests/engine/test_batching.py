@@ -236,3 +236,14 @@ def test_bitcasts_that_split_and_join_words():
     halves, joined = games_last(function, (True, True, True))(x, y, i)
     np.testing.assert_array_equal(halves, np.moveaxis(x[..., None].view(np.uint16), -1, 1))
     np.testing.assert_array_equal(joined, x)
+
+
+def test_a_mutable_array():
+    def function(x, y, i):
+        cell = jax.new_ref(x)
+        before = cell[...]
+        cell[...] += y
+        return before, cell[...]
+
+    x, y, i = arguments((True, True, True))
+    np.testing.assert_array_equal(games_last(function, (True, True, True))(x, y, i), (x, x + y))

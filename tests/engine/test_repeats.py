@@ -9,7 +9,7 @@ import oljax as ol
 from oljax.core.pairing import pair
 from oljax.core.parts import split, to_device
 from oljax.core.streams import Stream
-from oljax.engine.footprint import measure
+from oljax.engine.footprint import twin_leaves
 from oljax.engine.repeats import first_twins
 
 
@@ -42,7 +42,28 @@ def test_which_leaves_are_twins(start, step, twins):
 def test_hedge_and_its_scores_keep_one_set_of_totals(losses, arrays):
     game = pair(ol.experts.Hedge(), losses([0.4, 0.5, 0.6]), None, 5).game(["regret", "best_loss"])
     structure, numbers = split(game)
-    twins = measure(structure, list(map(to_device, numbers))).twins
+    twins = twin_leaves(structure, list(map(to_device, numbers)))
     state = jax.eval_shape(game.init, Stream(np.zeros(2, np.uint32), np.int32(0)))
     totals = [twin for twin, leaf in zip(twins, jax.tree.leaves(state), strict=True) if leaf.shape == (3,)]
     assert (len(totals), len(set(totals))) == (3 * arrays, arrays)
+
+
+def test_twins_follow_the_code_that_is_compiled_after_a_setting_outside_the_part_has_moved():
+    discounts = [1.0, 1.0]
+
+    class Gap(ol.Metric):
+        name = "gap"
+
+        def init(self, spec):
+            return [jnp.zeros(2), jnp.zeros(2)]
+
+        def update(self, state, turn):
+            return [share * total + turn.outcome.losses() for share, total in zip(discounts, state, strict=True)]
+
+        def read(self, state):
+            return (state[0] - state[1]).sum()
+
+    parts = ol.experts.FollowTheLeader(), ol.experts.RecordedLosses([[1, 0]] * 3)
+    assert ol.simulate(*parts, games=1, metrics=[Gap()]).final().max() == 0
+    discounts[1] = 0.5
+    assert ol.simulate(*parts, games=2, metrics=[Gap()]).final().max() == 3 - 1.75
