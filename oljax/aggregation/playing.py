@@ -16,6 +16,7 @@ from oljax.core.pairing import pair
 from oljax.core.parts import Structure, describe, split, to_device
 from oljax.core.protocol import Learner
 from oljax.core.spec import Facts
+from oljax.experts.forecasting.aggregating_algorithm import AggregatingAlgorithm
 from oljax.experts.forecasting.forecasts import Forecasts
 from oljax.experts.forecasting.outcome import shift_of
 from oljax.experts.forecasting.tables import Rows
@@ -57,6 +58,8 @@ class Position:
         return Position(source, game, describe(learner), streams.seed_words(seed), float64)
 
     def play(self, rows: Rows) -> tuple["Position", Played]:
+        if isinstance(self.game.learner, AggregatingAlgorithm):
+            self.game.learner.check_outcomes(rows)
         table = rows, np.arange(len(rows.known))
         game = eqx.tree_at(lambda game: (game.environment.rows, game.environment.places), self.game, table)
         with jax.enable_x64(self.float64):

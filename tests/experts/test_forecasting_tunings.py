@@ -145,7 +145,33 @@ def test_a_tuning_that_is_fixed_before_play_is_refused():
         with pytest.raises(ValueError, match="tunes itself in `prepare`"):
             ol.aggregate(TABLE, OUTCOMES, learner)
     assert pair(Prepared(), Forecasts(TABLE, OUTCOMES, scale=4), None, None).learner.learner.eta == 0.25
-    assert pair(ol.bandits.SlidingWindowUCB(100), Forecasts(TABLE, OUTCOMES), None, None).learner.learner.window == 40
+
+
+def test_a_setting_that_prepare_cuts_to_the_horizon_never_sees_the_length_of_the_table():
+    learner = ol.bandits.SlidingWindowUCB(30)
+    updated = ol.aggregate(TABLE[:3], OUTCOMES[:3], learner).update(TABLE[3:], OUTCOMES[3:])
+    np.testing.assert_array_equal(updated.forecast, ol.aggregate(TABLE, OUTCOMES, learner).forecast[3:])
+
+
+def test_what_a_learner_has_learned_is_not_taken_for_a_tuning():
+    class LeastSoFar(ol.Learner):
+        def init(self, spec, key):
+            return jnp.full(spec.size, spec.high)
+
+        def act(self, state, t, context, noise):
+            return jnp.exp(-state) / jnp.exp(-state).sum()
+
+        def update(self, state, t, context, play, observation):
+            return jnp.minimum(state, observation.losses)
+
+    found = ol.aggregate([[1, 2], [9, 9], [1, 1]], [0, 0, 0], LeastSoFar(), loss="absolute", gradient_trick=False)
+    np.testing.assert_allclose(found.weights[-1], softmax([-1, -2]))
+
+
+def test_a_stated_range_of_outcomes_binds_new_rows_too():
+    start = ol.aggregate(TABLE, OUTCOMES, experts.AggregatingAlgorithm(outcome_range=(0, 5)))
+    with pytest.raises(ValueError, match="widen outcome_range"):
+        start.update(TABLE[0], 6)
 
 
 @pytest.mark.parametrize("name", ["MLProd", "BOA"])

@@ -182,3 +182,8 @@ def test_perturbed_leader_has_the_exact_law(noise):
 def test_bad_settings_are_refused(build, error, message):
     with pytest.raises(error, match=message):
         ol.simulate(build(), ex.BernoulliLosses([0.3, 0.5, 0.6]), rounds=5, games=1)
+
+
+def test_hedge_at_the_largest_rate_follows_the_leader():
+    losses = ol.experts.RecordedLosses([[1, 0]] * 3)
+    assert ol.simulate(ol.experts.Hedge(3e38), losses, games=1).final().item() == 0.5

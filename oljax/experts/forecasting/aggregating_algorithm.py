@@ -56,15 +56,16 @@ class AggregatingAlgorithm(PriorLearner):
     def tuned(self, loss: Any, rows: Rows) -> Self:
         """For this loss."""
         checks.choice("the loss of AggregatingAlgorithm", loss, ("square", "log", "brier"), " Others are not mixable.")
-        ends, outcomes = self.outcome_range, rows.outcomes
-        if loss == "brier" and rows.advice.forecasts.ndim == 2:
-            loss, ends = "square", (0.0, 1.0)
-        if loss == "square" and ends is not None:
-            inside = ((outcomes >= ends[0]) & (outcomes <= ends[1])) | ~rows.known
-            checks.cells("outcomes", outcomes, inside, ("row",), "widen outcome_range")
-        return eqx.tree_at(
-            lambda each: (each.loss, each.outcome_range), self, (loss, ends), is_leaf=lambda leaf: leaf is None
-        )
+        binary = loss == "brier" and rows.advice.forecasts.ndim == 2
+        settings = ("square", (0.0, 1.0)) if binary else (loss, self.outcome_range)
+        tuned = eqx.tree_at(lambda each: (each.loss, each.outcome_range), self, settings, is_leaf=lambda x: x is None)
+        tuned.check_outcomes(rows)
+        return tuned
+
+    def check_outcomes(self, rows: Rows) -> None:
+        if self.loss == "square" and self.outcome_range is not None:
+            inside = (rows.outcomes >= self.outcome_range[0]) & (rows.outcomes <= self.outcome_range[1])
+            checks.cells("outcomes", rows.outcomes, inside | ~rows.known, ("row",), "widen outcome_range")
 
     def prepare(self, spec: Spec) -> Self:
         if self.loss is None:

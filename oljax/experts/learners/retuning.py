@@ -36,8 +36,8 @@ class RetuningState(NamedTuple):
 class Retuning(Wrapper):
     """Tune a learner in each round as for a game that ends there, with the range of the losses that it has been shown.
 
-    A learner's tuning is whatever its `init` put in the state and its `update` has left alone. The losses reach it as
-    they are, so a rate that the user gave keeps its meaning. With `scale`, the range stays that wide.
+    A learner's tuning is each array that its `init` put in the state and its `update` has left wholly alone. The losses
+    reach it as they are, so a rate that the user gave keeps its meaning. With `scale`, the range stays that wide.
     """
 
     scale: float | None
@@ -63,7 +63,7 @@ class Retuning(Wrapper):
                 f"{type(self.learner).__name__} tunes itself in `prepare` by the number of rounds or the range of "
                 "losses, which are not known beforehand here; give that setting yourself, or work it out in `init`"
             )
-        return super().prepare(spec)
+        return eqx.tree_at(lambda wrapper: wrapper.learner, self, prepared[0])
 
     def init(self, spec: Spec, key: Array) -> RetuningState:
         spec = as_state(self.inner_spec(spec).replace(horizon=1))
@@ -105,4 +105,4 @@ def _without_sums(state: Any) -> Any:
 def _retuned(current: Any, before: Any, after: Any) -> Any:
     if _is_sums(current):
         return current.in_units_of(after.span)
-    return jnp.where(current == before, after, current)
+    return jnp.where((current == before).all(), after, current)

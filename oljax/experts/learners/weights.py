@@ -32,7 +32,8 @@ def relative_weights(logs: Array, log_prior: Any = None) -> Array:
 def exponential_weights(gaps: Array, eta: Any, log_prior: Any = None) -> Array:
     """The distribution proportional to prior * exp(-eta * gaps). The smallest gap must be 0, against overflow."""
     if log_prior is None:
-        return normalise(elementary.exp2(-eta * (1 / math.log(2)) * gaps))
+        halvings = jnp.minimum(eta * (1 / math.log(2)), jnp.finfo(gaps.dtype).max)
+        return normalise(elementary.exp2(-halvings * gaps))
     return normalise(relative_weights(-eta * gaps, log_prior))
 
 
