@@ -96,7 +96,7 @@ def measure(learner, environment, feedback, games, rounds):
     cold, warm = run(probe), run(probe)
     length = rounds or min(max(probe, int(probe * 0.2 / warm)), environment.rounds or 10**9)
     elapsed = warm if length == probe else run(length)
-    return cold - warm, min(elapsed, run(length)) if elapsed < 1 else elapsed, length
+    return cold - warm, min(elapsed, run(length)) if elapsed < 1 + cold else elapsed, length
 
 
 def main(only):
