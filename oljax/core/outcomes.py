@@ -5,7 +5,7 @@ from typing import Any
 
 import equinox as eqx
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
 from oljax.core import samplers
 
@@ -78,7 +78,8 @@ class Outcome(eqx.Module):
     def observe(self, name: str, play: Play) -> Any:
         """What feedback shows under one of the spec's `observables`."""
         if name == "loss":
-            return jnp.asarray(self.paid(play)).astype(float)
+            # Without the barrier, a learner that spreads it over its arms would draw it again for each.
+            return lax.optimization_barrier(jnp.asarray(self.paid(play)).astype(float))
         return self.losses().astype(float) if name == "losses" else getattr(self, name)
 
     def means(self) -> Array:
