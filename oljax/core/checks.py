@@ -64,6 +64,13 @@ def real(name: str, value: Any, low: float = -math.inf, high: float = math.inf, 
     return number
 
 
+def figure_width(inches: Any, ax: Any = None) -> Any:
+    """The width asked of a new figure, or None."""
+    if ax is not None and inches is not None:
+        raise ValueError("inches sets the width of a new figure; give either ax or inches")
+    return None if inches is None else real("inches", inches, 2, 50)
+
+
 def interval(name: str, value: Any) -> tuple[Any, Any]:
     if not isinstance(value, Sized) or len(value) != 2:
         raise TypeError(f"{name} must be a pair (low, high), not {value!r}")

@@ -14,6 +14,7 @@ _POINT, _HYPOTHESIS = "#CDE4F2", "#FBE3C4"
 
 def draw_tree(names: Mapping[int, str], inner_nodes: int, title: str, ax: Axes | None, inches: float | None) -> Axes:
     """The names of a level are as large as the font in force, or else as fits."""
+    inches = checks.figure_width(inches, ax)
     texts = {node: _shortened(name) for node, name in names.items()}
     levels, font = len(texts).bit_length(), plt.rcParams["font.size"]
     # Each node of a level has the same room.
@@ -22,11 +23,9 @@ def draw_tree(names: Mapping[int, str], inner_nodes: int, title: str, ax: Axes |
         for level in range(levels)
     ]
     if ax is None:
-        width = max(4, 0.8 * font * max(widths) / 72) if inches is None else checks.real("inches", inches, 2, 50)
+        width = inches or max(4, 0.8 * font * max(widths) / 72)
         ax = plt.figure(figsize=(width, (3.6 + 5 * levels) * font / 72), layout="constrained").add_subplot()
         room = 72.0 * width
-    elif inches is not None:
-        raise ValueError("inches sets the width of a new figure; give either ax or inches")
     else:
         room = 72 * ax.bbox.width / ax.figure.dpi
     for node, text in texts.items():

@@ -57,8 +57,7 @@ def canvas(
 ) -> Iterator[Axes]:
     """The user's axes, or those of a new figure, which an error closes again. `height` counts lines of text."""
     scales = {} if log is None else {f"{axis}scale": "log" for axis in checks.choice("log", log, logs)}
-    if ax is not None and inches is not None:
-        raise ValueError("inches sets the width of a new figure; give either ax or inches")
+    inches = checks.figure_width(inches, ax)
     axes = panels(1, inches, height)[0] if ax is None else checks.instance("ax", ax, Axes, "plt.subplots()[1]")
     axes.set(**scales)
     try:
@@ -74,7 +73,7 @@ def canvas(
 def panels(count: int, inches: float | None, height: float | None) -> list[Axes]:
     import matplotlib.pyplot as plt
 
-    width = plt.rcParams["figure.figsize"][0] if inches is None else checks.real("inches", inches, 2, 50)
+    width = checks.figure_width(inches) or plt.rcParams["figure.figsize"][0]
     narrow = width < _NARROW_INCHES
     points = _NARROW_POINTS if narrow else plt.rcParams["font.size"]
     figure = plt.figure(figsize=(width, height * points / 72 if height else 0.4 + 0.58 * width), layout="constrained")
