@@ -12,8 +12,10 @@ def extended(learned: pd.Index | None, index: pd.Index | None, known: np.ndarray
     if index is None or (index.name is None and pd.api.types.is_integer_dtype(index)):
         return learned
     new = index.to_flat_index()[known]
-    if learned is None or not len(new):
-        return new if learned is None else learned
+    if learned is None:
+        return new
+    if new.empty:
+        return learned
     advice = "give update only the rows that come next (as arrays, if their labels may repeat), or aggregate them all"
     # Where labels repeat already, as with several rows a day, one more is no sign of a mistake.
     if learned.is_unique and (again := new.isin(learned)).any():

@@ -23,14 +23,20 @@ def call(part: Any, method: str, *args: Any) -> Any:
     owners = list(_users_code(part))
     if not owners:
         return _explained(part, method, args)
+    if _makes_a_generator(owners, method):
+        raise _frozen_draw(part, owners, method)
     # Another thread may draw at the same moment, but hardly three times running.
-    for _ in range(0 if _makes_a_generator(owners, method) else 3):
+    for _ in range(3):
         before = _generator_states(owners)
         result = _explained(part, method, args)
         if _generator_states(owners) == before:
             return result
+    raise _frozen_draw(part, owners, method)
+
+
+def _frozen_draw(part: Any, owners: list[Any], method: str) -> TypeError:
     culprit = next((each for each in reversed(owners) if isinstance(each, eqx.Module)), part)
-    raise TypeError(
+    return TypeError(
         f"{type(culprit).__name__}.{method} draws from a NumPy or Python generator, but it is compiled, so that one "
         "draw would serve every round and game. Draw from its key or `noise`, as in ol.random.uniform(noise) or "
         "ol.random.normal(noise, jnp.arange(arms))."

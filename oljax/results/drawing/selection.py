@@ -51,7 +51,8 @@ def choose(
     for name in dict.fromkeys(names):
         drawn = [settings for settings, rows in groups[name].items() if rows]
         place = places[name] if len(everyone) > 1 else None
-        pens, family = _pens(place, drawn, list(groups[name])), None if place is None else style.pen(place)["color"]
+        pens = _pens(place, drawn, list(groups[name]))
+        family = None if place is None else style.pen(place)["color"]
         chosen += [Chosen(name_of(name, each), pens[each], groups[name][each], family) for each in drawn]
     return chosen
 
